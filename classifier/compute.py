@@ -1,0 +1,102 @@
+"""How heavy work runs: compiled kernels, on plain threads, reporting progress."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+from math import ceil
+from typing import Any, TypeVar
+
+import joblib
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+# Threads start on demand and are then reused: starting one costs a tenth of a small fit.
+_HELPERS = ThreadPoolExecutor(256, thread_name_prefix="classifier")
+
+Progress = Callable[[float], None]
+"""Called with the share of the work that is done. Raising in it stops the work."""
+
+
+def unwatched(share: float) -> None:
+    """The Progress of work that nobody follows."""
+
+
+def stage(progress: Progress, start: float, end: float) -> Progress:
+    """Report one stage of a longer piece of work as the span from `start` to `end`."""
+    return lambda share: progress(start + share * (end - start))
+
+
+def kernel(allocates: bool = True, **options: Any) -> Callable[[Function], Function]:
+    """Compile with numba, releasing the GIL and caching the machine code where possible.
+
+    Never pass `parallel=True`: numba's fallback threading layer aborts the process when two
+    users train at once. A kernel may only call kernels of its own file, because the cache
+    does not notice edits to other files. `allocates=False` drops reference counting, whose
+    atomic updates of shared arrays would make threads wait for each other. Such a kernel must
+    not return an array.
+    """
+    options |= {"nogil": True, "error_model": "numpy", "_nrt": allocates}
+
+    def compile_lazily(function: Function) -> Function:
+        compiled: Any = numba.njit(**options)(function)
+        with suppress(RuntimeError):  # no folder is writable, so every launch compiles anew
+            compiled.enable_caching()
+        return compiled
+
+    return compile_lazily
+
+
+@cache
+def thread_count(n_jobs: int | None) -> int:
+    """Resolve scikit-learn's `n_jobs`. Cached, as counting cores outlasts a small prediction."""
+    if n_jobs is None:
+        return 1
+    return max(1, n_jobs if n_jobs > 0 else int(joblib.cpu_count()) + 1 + n_jobs)
+
+
+def spans(length: int, step: int) -> list[slice]:
+    """Cut `range(length)` into slices of at most `step`."""
+    return [slice(start, min(start + step, length)) for start in range(0, length, max(step, 1))]
+
+
+def even_spans(length: int, step: int, threads: int) -> list[slice]:
+    """Like `spans`, shortened so that every thread gets the same number."""
+    return spans(length, ceil(length / (ceil(length / step / threads) * threads)))
+
+
+def map_on_threads(
+    work: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    threads: int,
+    progress: Progress = unwatched,
+) -> list[Result]:
+    """The results of `work` in the order of `tasks`.
+
+    The calling thread works too, and is the only one to call `progress`.
+    """
+    results: dict[int, Result] = {}
+    waiting = deque(enumerate(tasks))
+
+    def drain(report: Progress) -> None:
+        while True:
+            try:
+                position, task = waiting.popleft()
+            except IndexError:
+                return
+            results[position] = work(task)
+            report(len(results) / len(tasks))
+
+    helpers = [_HELPERS.submit(drain, unwatched) for _ in range(min(threads, len(tasks)) - 1)]
+    try:
+        drain(progress)
+    finally:
+        waiting.clear()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return [results[position] for position in range(len(tasks))]

@@ -1,0 +1,1 @@
+"""Reading files, the roles of their columns, and splitting patients."""

@@ -1,0 +1,7 @@
+"""The three models, as scikit-learn estimators."""
+
+from classifier.models.forest import ID3Forest
+from classifier.models.logistic import GradientLogistic
+from classifier.models.midpoint import MidpointClassifier
+
+__all__ = ["GradientLogistic", "ID3Forest", "MidpointClassifier"]

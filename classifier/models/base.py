@@ -1,0 +1,148 @@
+"""What the three estimators share: turning a table into a matrix of numbers."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, assert_all_finite, check_array, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from classifier.data.cells import distinct_texts, numeric_columns
+from classifier.errors import InputError
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.intp]
+
+# With one code for every other category and one for missing, a category fits in a byte.
+MAX_CATEGORIES = 254
+
+
+class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A classifier of tables with missing cells and categorical columns.
+
+    Subclasses see a float matrix in which a missing cell is NaN and a category is its index in
+    `categories_[column]`. The index one past the end stands for any other category.
+    """
+
+    two_classes_only = True
+    categories_: dict[int, list[str]]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.classifier_tags.multi_class = not self.two_classes_only
+        return tags
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Each class's share of the model's verdict, shape (rows, classes)."""
+        return self._shares(self.encode(X))
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class with the largest share."""
+        shares = self.predict_proba(X)
+        return self.classes_[shares.argmax(axis=1)]
+
+    def encode(self, X: Any) -> Floats:
+        """`X` as the matrix that the fitted model works on."""
+        check_is_fitted(self)
+        return self._matrix(X, reset=False)
+
+    def feature_names(self) -> list[str]:
+        """The training table's column names, or x0, x1, ... where it had none."""
+        if hasattr(self, "feature_names_in_"):
+            return list(self.feature_names_in_)
+        return [f"x{column}" for column in range(self.n_features_in_)]
+
+    def _shares(self, values: Floats) -> Floats:
+        raise NotImplementedError
+
+    def _learn_table(self, X: Any, y: Any) -> tuple[Floats, Integers]:
+        """Learn the columns and classes. Returns the matrix and each row's index in `classes_`."""
+        self.categories_ = _find_categories(X) if isinstance(X, pd.DataFrame) else {}
+        values = self._matrix(X, reset=True)
+        self.classes_, labels = np.unique(_diagnoses(y, len(values)), return_inverse=True)
+        if self.two_classes_only and len(self.classes_) != 2:
+            count = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
+            raise InputError(
+                f"Only binary classification is supported. The diagnosis has {count}; "
+                "give two groups, with and without the disease."
+            )
+        return values, labels
+
+    def _matrix(self, X: Any, reset: bool) -> Floats:
+        if isinstance(X, pd.DataFrame):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            return check_array(_encode_frame(X, self.categories_), **_MATRIX_RULES)
+        if self.categories_:
+            raise InputError("This model has categorical features. Pass a DataFrame.")
+        return validate_data(self, X, reset=reset, **_MATRIX_RULES)
+
+
+_MATRIX_RULES: dict[str, Any] = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
+
+
+def require_number(name: str, value: Any, low: float, whole: bool = False) -> None:
+    """Refuse a setting that is not a finite number of at least `low`."""
+    if not (isinstance(value, Integral if whole else Real) and low <= float(value) < np.inf):
+        kind = "a whole number" if whole else "a number"
+        raise InputError(f"{name} is {value!r}. Give {kind} of at least {low:g}.")
+
+
+def with_ties_to_last(shares: Floats) -> Floats:
+    """Tip an even two-class vote to the disease by the least amount, so argmax agrees."""
+    if shares.shape[1] == 2:
+        shares[shares[:, 0] == shares[:, 1]] = np.nextafter(0.5, [0.0, 1.0])
+    return shares
+
+
+def _diagnoses(y: Any, n_rows: int) -> NDArray[Any]:
+    labels = np.asarray(y)
+    # Whole numbers in one column need none of these checks, which take a tenth of a small fit.
+    if labels.ndim != 1 or labels.dtype.kind not in "biu":
+        labels = column_or_1d(y, warn=True)
+        if pd.isna(labels).any():
+            raise InputError("y contains NaN: some rows have no diagnosis. Leave those rows out.")
+        assert_all_finite(labels, input_name="y")
+        check_classification_targets(labels)
+    if len(labels) != n_rows:
+        raise InputError(f"X has {n_rows} rows and y has {len(labels)}. Give one diagnosis a row.")
+    return labels
+
+
+def _find_categories(table: pd.DataFrame) -> dict[int, list[str]]:
+    categories = {}
+    for column in np.flatnonzero(~numeric_columns(table.infer_objects())).tolist():
+        codes, texts = distinct_texts(table.iloc[:, column])
+        counts = np.bincount(codes[codes >= 0], minlength=len(texts))
+        commonest = np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
+        categories[column] = sorted(texts[code] for code in commonest)
+    return categories
+
+
+def _encode_frame(table: pd.DataFrame, categories: dict[int, list[str]]) -> Floats:
+    if not categories:
+        return _numbers(table)
+    values = np.empty(table.shape, order="F")
+    continuous = [column for column in range(table.shape[1]) if column not in categories]
+    values[:, continuous] = _numbers(table.iloc[:, continuous])
+    for column, known in categories.items():
+        codes, texts = distinct_texts(table.iloc[:, column])
+        position = {text: code for code, text in enumerate(known)}
+        translated = [position.get(text, len(known)) for text in texts]
+        values[:, column] = np.array([*translated, np.nan])[codes]
+    return values
+
+
+def _numbers(table: pd.DataFrame) -> Floats:
+    try:
+        return table.to_numpy(dtype=np.float64, na_value=np.nan)
+    except (TypeError, ValueError):
+        names = ", ".join(f"“{name}”" for name in table.columns[~numeric_columns(table)][:5])
+        raise InputError(
+            f"Found text in {names}, where the model was trained on numbers. "
+            "Replace the text with a number, or leave the cell empty."
+        ) from None

@@ -1,0 +1,201 @@
+"""The forest as a scikit-learn estimator: the bootstrap, the search for M, and the vote."""
+
+from math import isqrt
+from numbers import Integral, Real
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.utils import check_consistent_length, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from classifier.compute import Progress, even_spans, map_on_threads, stage, thread_count, unwatched
+from classifier.errors import InputError
+from classifier.models.base import (
+    Floats,
+    TableClassifier,
+    require_number,
+    with_ties_to_last,
+)
+from classifier.models.forest.binning import bin_columns, fill_missing, place_thresholds
+from classifier.models.forest.grower import Sample, draw_bootstraps, grow_trees, n_log_n_table
+from classifier.models.forest.predictor import tally_out_of_bag, tally_votes
+from classifier.models.forest.trees import Trees, join
+
+# Tasks of about this size keep the hand-over cheap and a cancelled fit prompt.
+TREE_ROWS_PER_TASK = 200_000
+ROWS_PER_BLOCK = 1024
+
+
+class _Training(NamedTuple):
+    """What the forests of all candidate values of M share, so that they differ in M alone."""
+
+    sample: Sample
+    values: Floats
+    draws: NDArray[np.uint8]
+    seeds: NDArray[np.uint64]
+
+
+class ID3Forest(TableClassifier):
+    """Unpruned ID3 trees on bootstrap samples, with M features drawn at each node.
+
+    Parameters
+    ----------
+    max_features : "oob", "sqrt", a count, a fraction, or None for all
+        M. "oob" tries a ladder of values and keeps the lowest out-of-bag error.
+    oob_score : bool
+        Measure the out-of-bag error even where M is set.
+
+    Attributes
+    ----------
+    max_features_ : int
+    oob_error_by_m_, oob_error_by_trees_ : Series
+    oob_decision_function_ : (rows, classes)
+        Shares of the out-of-bag votes. NaN for a row that every tree drew.
+    """
+
+    two_classes_only = False
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        max_features: str | float | None = "oob",
+        bootstrap: bool = True,
+        n_jobs: int | None = -1,
+        random_state: Any = 0,
+        oob_score: bool = False,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_features = max_features
+        self.bootstrap = bootstrap
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.oob_score = oob_score
+
+    def fit(self, X: Any, y: Any, groups: Any = None, progress: Progress = unwatched) -> Self:
+        """Grow the forest. Rows that share a value of `groups` are drawn, or left out, together."""
+        require_number("n_estimators", self.n_estimators, 1, whole=True)
+        measured = self.oob_score or self.max_features == "oob"
+        if measured and not self.bootstrap:
+            raise InputError(
+                "Without bootstrap no row is out of bag. Set bootstrap=True, or set "
+                "max_features to a number and oob_score=False."
+            )
+        training = self._prepare(*self._learn_table(X, y), groups)
+        candidates = _candidates(self.max_features, self.n_features_in_)
+        if measured:
+            self._keep_best(training, candidates, progress)
+        else:
+            self.max_features_ = candidates[0]
+            self.trees_ = self._grow(training, candidates[0], progress)
+        return self
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each feature's share of the information gained over all splits."""
+        check_is_fitted(self)
+        return self.trees_.importances(self.n_features_in_)
+
+    def _prepare(self, values: Floats, labels: NDArray[np.intp], groups: Any) -> _Training:
+        category_counts = {column: len(known) for column, known in self.categories_.items()}
+        bins, self.fills_ = bin_columns(values, category_counts, thread_count(self.n_jobs))
+        discrete = np.zeros(self.n_features_in_, bool)
+        discrete[list(category_counts)] = True
+        # Two seeds a tree, so that a larger forest begins with the trees of a smaller one.
+        random = np.random.default_rng(_seed(self.random_state))
+        seeds = random.integers(2**64, size=(self.n_estimators, 2), dtype=np.uint64).T.copy()
+        largest = len(values)
+        if not self.bootstrap:
+            draws = np.ones((self.n_estimators, len(values)), np.uint8)
+        elif groups is None:
+            draws = draw_bootstraps(seeds[0], len(values))
+        else:
+            check_consistent_length(values, groups)
+            patients, distinct = pd.factorize(np.asarray(groups), use_na_sentinel=False)
+            draws = draw_bootstraps(seeds[0], len(distinct)).take(patients, axis=1)
+            largest = int(draws.sum(axis=1).max())
+        sample = Sample(bins, discrete, labels, n_log_n_table(largest))
+        return _Training(sample, fill_missing(values, self.fills_), draws, seeds[1])
+
+    def _grow(self, training: _Training, n_drawn: int, progress: Progress) -> Trees:
+        sample, values, draws, seeds = training
+        threads = thread_count(self.n_jobs)
+        tasks = even_spans(self.n_estimators, TREE_ROWS_PER_TASK // len(values) + 1, threads)
+
+        def grow(span: slice) -> Trees:
+            return grow_trees(sample, len(self.classes_), draws[span], n_drawn, seeds[span])
+
+        trees = join(map_on_threads(grow, tasks, threads, progress))
+        place_thresholds(trees, values, sample.bins)
+        return trees
+
+    def _keep_best(self, training: _Training, candidates: list[int], progress: Progress) -> None:
+        errors: dict[int, float] = {}
+        ends = np.cumsum([0, *candidates]) / sum(candidates)
+        for n_drawn, start, end in zip(candidates, ends, ends[1:], strict=False):
+            trees = self._grow(training, n_drawn, stage(progress, start, end))
+            shares, curve = self._out_of_bag(training, trees)
+            error = curve.iloc[-1]
+            if not errors or error < errors[self.max_features_]:
+                self.max_features_, self.trees_ = n_drawn, trees
+                self.oob_decision_function_, self.oob_error_by_trees_ = shares, curve
+            errors[n_drawn] = error
+        self.oob_error_by_m_ = pd.Series(errors, name="error").rename_axis("M")
+
+    def _out_of_bag(self, training: _Training, trees: Trees) -> tuple[Floats, pd.Series]:
+        def tally(span: slice) -> tuple[Floats, NDArray[np.int64]]:
+            values, draws = training.values[span].copy(), training.draws[:, span].copy()
+            return tally_out_of_bag(trees, values, training.sample.labels[span], draws)
+
+        blocks = self._blocks(trees, len(training.values))
+        votes, changes = zip(*map_on_threads(tally, blocks, thread_count(self.n_jobs)), strict=True)
+        judged, wrong = np.sum(changes, axis=0).cumsum(axis=0).T
+        with np.errstate(invalid="ignore"):  # NaN until some tree has left a row out
+            sizes = pd.RangeIndex(1, self.n_estimators + 1, name="trees")
+            return _as_shares(np.concatenate(votes)), pd.Series(wrong / judged, sizes, name="error")
+
+    def _shares(self, values: Floats) -> Floats:
+        def tally(span: slice) -> Floats:
+            return tally_votes(self.trees_, fill_missing(values[span].copy(), self.fills_))
+
+        blocks = self._blocks(self.trees_, len(values))
+        return _as_shares(np.concatenate(map_on_threads(tally, blocks, thread_count(self.n_jobs))))
+
+    def _blocks(self, trees: Trees, n_rows: int) -> list[slice]:
+        """Enough rows a block to repay bringing a tree into the cache, in an even share-out."""
+        wanted = max(ROWS_PER_BLOCK, 4 * int(trees.roots[1]))
+        if n_rows <= ROWS_PER_BLOCK:
+            return [slice(n_rows)]
+        return even_spans(n_rows, wanted, thread_count(self.n_jobs))
+
+
+def _as_shares(votes: Floats) -> Floats:
+    return with_ties_to_last(votes / votes.sum(axis=1, keepdims=True))
+
+
+def _seed(random_state: Any) -> int:
+    if isinstance(random_state, Integral):
+        return int(random_state)  # building a RandomState takes a tenth of a small fit
+    return int(check_random_state(random_state).randint(2**31))
+
+
+def _candidates(max_features: Any, n_features: int) -> list[int]:
+    """The values of M to try, in rising order."""
+    root = isqrt(n_features)
+    if max_features == "oob":
+        return sorted(
+            {min(max(round(root * step), 1), n_features) for step in (0.25, 0.5, 1, 2, 4)}
+        )
+    if max_features == "sqrt":
+        return [root]
+    if max_features is None:
+        return [n_features]
+    if isinstance(max_features, Integral) and 1 <= int(max_features) <= n_features:
+        return [int(max_features)]
+    if isinstance(max_features, Real) and 0 < float(max_features) <= 1:
+        return [max(1, int(float(max_features) * n_features))]
+    raise InputError(
+        f'max_features is {max_features!r}. Give "oob", "sqrt", None, a fraction, or a whole '
+        f"number from 1 to {n_features}."
+    )

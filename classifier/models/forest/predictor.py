@@ -1,0 +1,128 @@
+"""Sending rows down grown trees. Rows must have no NaN."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.compute import kernel
+from classifier.models.base import Floats, Integers
+from classifier.models.forest.trees import Trees
+
+Places = NDArray[np.uint32]
+LANES = 8
+index = np.uintp  # an unsigned index spares numba's check for a negative one
+
+
+@kernel(allocates=False, forceinline=True)
+def _step(tree: Trees, values: Floats, row: Any, place: Any) -> Any:
+    """The child that a row goes to, or `place` again where it stops."""
+    node = tree.nodes[place]
+    value, child = values[row, node["feature"]], index(node["child"])
+    if np.isnan(node["threshold"]):
+        for branch in range(child, child + tree.branches[place]):
+            place = branch if tree.codes[branch] == value else place
+        return place  # unchanged for a category that the node never saw
+    return child + index(value > node["threshold"])
+
+
+@kernel(allocates=False)
+def _descend(tree: Trees, values: Floats, rows: Places, leaves: Places) -> None:
+    """Write into `leaves` where each of `rows` stops. Both hold whole groups of LANES.
+
+    The rows of a group walk in step, each in a register of its own, so the processor overlaps
+    their memory reads and has few branches to guess.
+    """
+    for start in range(0, len(rows), LANES):
+        group, stops = rows[start:], leaves[start:]
+        a = b = c = d = e = f = g = h = index(0)
+        before = index(1)
+        while before != a + b + c + d + e + f + g + h:  # a child comes after its parent
+            before = a + b + c + d + e + f + g + h
+            a, b = _step(tree, values, group[0], a), _step(tree, values, group[1], b)
+            c, d = _step(tree, values, group[2], c), _step(tree, values, group[3], d)
+            e, f = _step(tree, values, group[4], e), _step(tree, values, group[5], f)
+            g, h = _step(tree, values, group[6], g), _step(tree, values, group[7], h)
+        stops[0], stops[1], stops[2], stops[3] = a, b, c, d
+        stops[4], stops[5], stops[6], stops[7] = e, f, g, h
+
+
+@kernel(inline="always")
+def _from_root(trees: Trees, tree: int) -> Trees:
+    root = trees.roots[tree]
+    nodes, branches, codes, sole_class, counts, roots = trees
+    return Trees(
+        nodes[root:], branches[root:], codes[root:], sole_class[root:], counts[root:], roots
+    )
+
+
+@kernel(inline="always")
+def _whole_lanes(n_rows: int) -> int:
+    return (n_rows + LANES - 1) // LANES * LANES
+
+
+@kernel(allocates=False, forceinline=True)
+def _add_vote(tree: Trees, leaf: int, votes: Floats, row: int) -> None:
+    """A tree has one vote, divided as the classes are where the row stopped."""
+    if tree.sole_class[leaf] >= 0:
+        votes[index(row), index(tree.sole_class[leaf])] += 1.0
+        return
+    size, counts = 0.0, tree.counts
+    for label in range(counts.shape[1]):
+        size += counts[leaf, label]
+    for label in range(counts.shape[1]):
+        votes[row, label] += counts[leaf, label] / size
+
+
+@kernel()
+def tally_votes(trees: Trees, values: Floats) -> Floats:
+    """The trees' votes, shape (rows, classes)."""
+    votes = np.zeros((len(values), trees.counts.shape[1]))
+    rows = (np.arange(_whole_lanes(len(values))) % len(values)).astype(np.uint32)
+    leaves = np.empty_like(rows)
+    for number in range(len(trees.roots) - 1):
+        tree = _from_root(trees, number)
+        _descend(tree, values, rows, leaves)
+        for row in range(len(values)):
+            _add_vote(tree, leaves[row], votes, row)
+    return votes
+
+
+@kernel()
+def tally_out_of_bag(
+    trees: Trees, values: Floats, labels: Integers, draws: NDArray[np.uint8]
+) -> tuple[Floats, NDArray[np.int64]]:
+    """Let each tree vote on the rows that it did not draw. `draws` has shape (trees, rows).
+
+    Returns the votes, and for each tree the change that it made to the number of rows judged
+    and to the number judged wrongly, shape (trees, 2).
+    """
+    n_rows, n_classes = len(values), trees.counts.shape[1]
+    votes, changes = np.zeros((n_rows, n_classes)), np.zeros((len(draws), 2), np.int64)
+    unseen, leaves = np.zeros((2, _whole_lanes(n_rows)), np.uint32)
+    judged, wrong = np.zeros((2, n_rows), np.int64)
+    for number in range(len(draws)):
+        tree = _from_root(trees, number)
+        n_unseen = 0
+        for row in range(n_rows):
+            unseen[n_unseen] = row
+            n_unseen += draws[number, row] == 0
+        _descend(tree, values, unseen[: _whole_lanes(n_unseen)], leaves)
+        for slot in range(n_unseen):
+            row = unseen[slot]
+            _add_vote(tree, leaves[slot], votes, row)
+            winner = 0
+            for label in range(1, n_classes):
+                lead = votes[row, label] - votes[row, winner]
+                winner = label if lead > 0 or (lead == 0 and n_classes == 2) else winner
+            changes[number, 0] += 1 - judged[row]
+            changes[number, 1] += (winner != labels[row]) - wrong[row]
+            judged[row], wrong[row] = 1, winner != labels[row]
+    return votes, changes
+
+
+def find_leaf(tree: Trees, row: Floats) -> int:
+    """Where one row stops in a single tree."""
+    rows, leaves = np.zeros((2, LANES), np.uint32)
+    _descend(tree, row.reshape(1, -1).copy(), rows, leaves)
+    return int(leaves[0])
