@@ -79,7 +79,20 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             return check_array(_encode_frame(X, self.categories_), **_MATRIX_RULES)
         if self.categories_:
             raise InputError("This model has categorical features. Pass a DataFrame.")
+        if not reset and self._is_ready(X):
+            return X
         return validate_data(self, X, reset=reset, **_MATRIX_RULES)
+
+    def _is_ready(self, X: Any) -> bool:
+        """Whether scikit-learn's checks would change nothing. They outlast a small prediction."""
+        return (
+            type(X) is np.ndarray
+            and X.dtype == np.float64
+            and X.shape[1:] == (self.n_features_in_,)
+            and len(X) > 0
+            and not hasattr(self, "feature_names_in_")
+            and not np.isinf(X).any()
+        )
 
 
 _MATRIX_RULES: dict[str, Any] = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
@@ -119,7 +132,7 @@ def _find_categories(table: pd.DataFrame) -> dict[int, list[str]]:
         codes, texts = distinct_texts(table.iloc[:, column])
         counts = np.bincount(codes[codes >= 0], minlength=len(texts))
         commonest = np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
-        categories[column] = sorted(texts[code] for code in commonest)
+        categories[column] = sorted((texts[code] for code in commonest), key=str.casefold)
     return categories
 
 

@@ -1,18 +1,21 @@
 """Full-batch gradient descent on the cross-entropy, recording cost and accuracy as it goes.
 
 Rows are stored in tiles small enough to stay in the fastest cache between the forward and the
-backward pass, so an epoch reads the table once. Inputs must be finite.
+backward pass, so an epoch reads the table once. Reading is what limits a large table, so its
+cells are kept in single precision, while sums across tiles stay double. Inputs must be finite.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from classifier.compute import Progress, kernel, spans
 from classifier.models.base import Floats, Integers
 
-TILE = 64  # rows
+TILE = 128  # rows
 CELLS_PER_CALL = 100_000_000  # progress is reported, and can cancel, between calls
+LARGE_TABLE = 500_000  # cells
 REORDER = {"reassoc", "contract"}  # lets sums vectorise, without assuming away NaN
 
 
@@ -23,8 +26,8 @@ class Tiles(NamedTuple):
     the padding of the last tile.
     """
 
-    cells: Floats
-    signs: Floats
+    cells: NDArray[Any]
+    signs: NDArray[Any]
     n_rows: int
 
 
@@ -42,7 +45,8 @@ def descend(
     Returns the final weights and the history, shape (epochs + 1, 4): cost and accuracy on the
     training rows, then on the validation rows.
     """
-    train, validate = _tile(*training), _tile(*validation)
+    precision = np.float32 if training[0].size > LARGE_TABLE else np.float64
+    train, validate = _tile(*training, precision), _tile(*validation, precision)
     padded = np.zeros(train.cells.shape[1] // TILE)
     padded[: len(weights)] = weights
     history = np.empty((epochs + 1, 4))
@@ -52,18 +56,18 @@ def descend(
     return padded[: len(weights)], history
 
 
-def _tile(values: Floats, labels: Integers) -> Tiles:
+def _tile(values: Floats, labels: Integers, precision: type) -> Tiles:
     n_rows, n_tiles = len(values), -(-len(values) // TILE)
     n_columns = -(-(values.shape[1] + 1) // 4) * 4  # the passes take four columns at a time
     # Start on a cache line, or every other vector would straddle two.
-    buffer = np.zeros(n_tiles * n_columns * TILE + 8)
-    cells = buffer[-buffer.ctypes.data % 64 // 8 :][: len(buffer) - 8]
+    buffer = np.zeros(n_tiles * n_columns * TILE + 64, precision)
+    cells = buffer[-buffer.ctypes.data % 64 // buffer.itemsize :][: len(buffer) - 64]
     cells = cells.reshape(n_tiles, n_columns, TILE)
     cells[:, 0] = 1
     for row in range(TILE):
         rows = values[row::TILE]
         cells[: len(rows), 1 : values.shape[1] + 1, row] = rows
-    signs = np.zeros(n_tiles * TILE)
+    signs = np.zeros(n_tiles * TILE, precision)
     signs[:n_rows] = 2 * labels - 1
     return Tiles(cells.reshape(n_tiles, n_columns * TILE), signs.reshape(n_tiles, TILE), n_rows)
 
@@ -81,18 +85,19 @@ def _exp_of_negative(size: float) -> float:
 
 @kernel(allocates=False, fastmath=REORDER)
 def _sweep(
-    weights: Floats, tiles: Tiles, scores: Floats, gradient: Floats, learn: bool
+    weights: Floats, tiles: Tiles, scores: NDArray[Any], gradient: Floats, learn: bool
 ) -> tuple[float, float]:
     """Mean cost and accuracy. With `learn`, also adds the summed gradient to `gradient`."""
     cost = right = 0.0
+    narrow = scores.dtype.type
     for tile in range(len(tiles.cells)):
         cells, signs = tiles.cells[tile], tiles.signs[tile]
         for row in range(TILE):
             scores[row] = 0.0
         for column in range(0, len(weights), 4):
             four = cells[column * TILE : (column + 4) * TILE]
-            a, b = weights[column], weights[column + 1]
-            c, d = weights[column + 2], weights[column + 3]
+            a, b = narrow(weights[column]), narrow(weights[column + 1])
+            c, d = narrow(weights[column + 2]), narrow(weights[column + 3])
             for row in range(TILE):
                 scores[row] += (
                     a * four[row]
@@ -113,7 +118,7 @@ def _sweep(
         cost += np.log(product)
         for column in range(0, len(weights) if learn else 0, 4):
             four = cells[column * TILE : (column + 4) * TILE]
-            a = b = c = d = 0.0
+            a = b = c = d = narrow(0)
             for row in range(TILE):
                 a += scores[row] * four[row]
                 b += scores[row] * four[TILE + row]
@@ -136,7 +141,7 @@ def _run_epochs(
     history: Floats,
     steps_left: int,
 ) -> None:
-    scores, gradient = np.empty(TILE), np.empty(len(weights))
+    scores, gradient = np.empty(TILE, training.cells.dtype), np.empty(len(weights))
     for epoch in range(len(history)):
         gradient[:] = 0.0
         history[epoch, 0], history[epoch, 1] = _sweep(weights, training, scores, gradient, True)

@@ -119,3 +119,14 @@ def test_a_wild_rate_keeps_costs_finite(wdbc_xy):
 def test_a_bad_setting_is_named(wdbc_xy, setting):
     with pytest.raises(InputError, match=f"{next(iter(setting))} is .*Give"):
         GradientLogistic(**setting).fit(*wdbc_xy)
+
+
+def test_single_precision_on_a_large_table_changes_no_visible_digit(monkeypatch):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(20_000, 30))
+    y = X[:, 0] + random.normal(size=len(X)) > 0
+    single = GradientLogistic(epochs=300).fit(X, y)
+    monkeypatch.setattr("classifier.models.descent.LARGE_TABLE", X.size)
+    double = GradientLogistic(epochs=300).fit(X, y)
+    assert 0 < np.abs(single.coef_ - double.coef_).max() < 1e-6
+    np.testing.assert_allclose(single.history_["train_cost"], double.history_["train_cost"], 1e-7)

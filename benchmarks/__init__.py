@@ -1,0 +1,1 @@
+"""Speed beside the peers. Run one as `python -m benchmarks.<name>`."""

@@ -1,0 +1,79 @@
+"""The forest beside scikit-learn (entropy) and scikit-learn-intelex (gini): 100 trees, M = sqrt."""
+
+import multiprocessing
+import sys
+import threading
+from functools import partial
+
+import numpy as np
+import psutil
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
+
+from benchmarks.measure import generated, race, show, wdbc
+from classifier import ID3Forest
+
+TABLES = {
+    "WDBC": wdbc,
+    "10,000 x 30": partial(generated, 10_000, 30),
+    "100,000 x 30": partial(generated, 100_000, 30),
+    "200 x 5,000": partial(generated, 200, 5_000),
+}
+
+
+def forests():
+    from sklearnex.ensemble import RandomForestClassifier as IntelForest
+
+    return {
+        "ours": ID3Forest(max_features="sqrt"),
+        "intelex": IntelForest(n_jobs=-1, random_state=0),
+        "sklearn": RandomForestClassifier(criterion="entropy", n_jobs=-1, random_state=0),
+    }
+
+
+def speed():
+    for title, make in TABLES.items():
+        X, y = make()
+        models = forests()
+        show(f"fit {title}", race(**{name: partial(m.fit, X, y) for name, m in models.items()}))
+        for size in (1, 100_000):
+            rows = X[np.random.default_rng(0).integers(len(X), size=size)] if len(X.T) < 99 else X
+            calls = {name: partial(m.predict_proba, rows[:size]) for name, m in models.items()}
+            show(f"  predict {len(rows[:size]):,} rows", race(2, **calls))
+
+
+def accuracy():
+    for title, make in TABLES.items():
+        X, y = make()
+        # Small tables need many repeats before one point of accuracy can be told from chance.
+        folds = RepeatedStratifiedKFold(n_splits=3, n_repeats=6000 // len(X) or 1, random_state=0)
+        models = forests()
+        for name in ("ours", "sklearn"):
+            print(
+                f"accuracy {title}, {name}: {cross_val_score(models[name], X, y, cv=folds).mean():.2%}"
+            )
+
+
+def added_memory(name, title):
+    """The rise in resident memory during one warm fit, in MB."""
+    model, (X, y) = forests()[name], TABLES[title]()
+    model.fit(np.ascontiguousarray(X[:40, :9]), y[:40])
+    process, fitting = psutil.Process(), threading.Thread(target=model.fit, args=(X, y))
+    before = peak = process.memory_info().rss
+    fitting.start()
+    while fitting.is_alive():
+        fitting.join(0.0005)
+        peak = max(peak, process.memory_info().rss)
+    return (peak - before) / 1e6
+
+
+def memory():
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as fresh:
+        for title in TABLES:
+            for name in ("ours", "sklearn"):
+                print(f"memory {title}, {name}: {fresh.apply(added_memory, (name, title)):.1f} MB")
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["speed", "accuracy", "memory"]:
+        globals()[part]()

@@ -1,0 +1,46 @@
+"""What the benchmarks share: tables, timing and printing."""
+
+import statistics
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import make_classification
+
+ROOT = Path(__file__).parents[1]
+
+
+def wdbc():
+    table = pd.read_csv(ROOT / "classifier/data/wdbc.csv")
+    X = np.ascontiguousarray(table.iloc[:, 2:])
+    return X, (table["diagnosis"] == "M").to_numpy(dtype=int)
+
+
+def generated(rows, columns, seed=0, classes=2):
+    return make_classification(
+        rows, columns, n_informative=10, n_redundant=5, n_classes=classes, random_state=seed
+    )
+
+
+def race(seconds=6.0, **contenders):
+    """Median seconds of each contender, warm. They take turns, so that noise hits all alike."""
+    times = {name: [] for name in contenders}
+    deadline = None
+    while deadline is None or time.perf_counter() < deadline or min(map(len, times.values())) < 2:
+        for name, work in contenders.items():
+            start = time.perf_counter()
+            work()
+            times[name].append(time.perf_counter() - start)
+        deadline = deadline or time.perf_counter() + seconds
+    return {name: statistics.median(taken[1:]) for name, taken in times.items()}
+
+
+def show(title, times):
+    """One line: our time, then each peer's and how many times ours it is."""
+    peers = [
+        f"{name} {seconds * 1000:,.2f} ms ({seconds / times['ours']:.2f}x)"
+        for name, seconds in times.items()
+        if name != "ours"
+    ]
+    print(f"{title}: ours {times['ours'] * 1000:,.2f} ms;", "; ".join(peers), flush=True)
