@@ -100,3 +100,24 @@ def map_on_threads(
             if not helper.cancel():
                 helper.result()
     return [results[position] for position in range(len(tasks))]
+
+
+def map_watched(
+    work: Callable[[Task, Progress], Result],
+    tasks: Sequence[Task],
+    threads: int,
+    progress: Progress,
+) -> list[Result]:
+    """Like `map_on_threads`, for tasks long enough to report, and be stopped, on the way."""
+    shares = [0.0] * len(tasks)
+
+    def run(position: int) -> Result:
+        def report(share: float) -> None:
+            shares[position] = share
+            progress(sum(shares) / len(shares))
+
+        result = work(tasks[position], report)
+        report(1.0)
+        return result
+
+    return map_on_threads(run, range(len(tasks)), threads)

@@ -1,6 +1,7 @@
 """Cells as text, so that 4, 4.0 and "4" name the same class, category or patient."""
 
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,9 @@ def cell_text(value: Any) -> str:
 
 
 def match_key(value: Any) -> str:
-    """What two spellings of one name share: letter case and stray spaces do not count."""
-    return " ".join(cell_text(value).split()).casefold()
+    """What two spellings of one name share: case, stray spaces and a full stop do not count."""
+    key = " ".join(normalize("NFKC", cell_text(value)).split()).casefold()
+    return key.removesuffix(".") if key[-2:-1].isalpha() else key
 
 
 def distinct_texts(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
@@ -29,9 +31,17 @@ def distinct_texts(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
 
 def as_text(column: pd.Series) -> pd.Series:
     """The column as text. Missing cells stay missing."""
-    codes, texts = distinct_texts(column)
+    if column.dtype == "str":
+        return column.str.strip()
+    if column.dtype.kind in "iu":
+        return column.astype("int64[pyarrow]").astype("str")
+    return from_codes(*distinct_texts(column), column)
+
+
+def from_codes(codes: NDArray[np.intp], texts: list[str], like: pd.Series) -> pd.Series:
+    """The inverse of `distinct_texts`, with the index and name of `like`."""
     cells = pd.array(texts, dtype="str").take(codes, allow_fill=True)
-    return pd.Series(cells, index=column.index, name=column.name)
+    return pd.Series(cells, index=like.index, name=like.name)
 
 
 def numeric_columns(table: pd.DataFrame) -> NDArray[np.bool_]:

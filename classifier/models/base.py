@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from classifier.data.cells import distinct_texts, numeric_columns
 from classifier.errors import InputError
+from classifier.phrases import quoted
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
@@ -154,7 +155,7 @@ def _numbers(table: pd.DataFrame) -> Floats:
     try:
         return table.to_numpy(dtype=np.float64, na_value=np.nan)
     except (TypeError, ValueError):
-        names = ", ".join(f"“{name}”" for name in table.columns[~numeric_columns(table)][:5])
+        names = quoted(table.columns[~numeric_columns(table)])
         raise InputError(
             f"Found text in {names}, where the model was trained on numbers. "
             "Replace the text with a number, or leave the cell empty."

@@ -1,0 +1,318 @@
+"""A table together with the role of each column."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from classifier.data import columns, patients
+from classifier.data.cells import as_text, distinct_texts, match_key
+from classifier.data.columns import PREDICTIVE, Kind
+from classifier.data.patients import Integers
+from classifier.data.roles import ODD_CELL_CHOICES, Roles, find_columns, prepare_features
+from classifier.data.suggest import (
+    MAX_CLASSES,
+    class_counts,
+    suggest_label,
+    suggest_patient_id,
+    suggest_positive,
+)
+from classifier.errors import InputError
+from classifier.phrases import counted, quoted, shorten
+
+AUTOMATIC: Any = object()
+
+
+@dataclass(frozen=True)
+class Classes:
+    """With two groups, `names[1]` is the disease. `members` are the recorded values in each."""
+
+    members: tuple[tuple[str, ...], ...]
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(
+            values[0] if len(values) == 1 else shorten(f"{', '.join(values[:-1])} or {values[-1]}")
+            for values in self.members
+        )
+
+    @property
+    def two_groups(self) -> bool:
+        return len(self.members) == 2
+
+    def encode(self, column: pd.Series) -> Integers:
+        """Each row's class, or -1 where none is recorded."""
+        exact = {value: code for code, values in enumerate(self.members) for value in values}
+        known = {match_key(value): code for value, code in exact.items()}
+        codes, texts = distinct_texts(column)
+        if unknown := [text for text in texts if match_key(text) not in known]:
+            raise InputError(
+                f"Column {quoted([column.name])} holds {quoted(unknown)}, but the models know "
+                f"only {quoted(exact, 12)}. Spell the diagnoses as in the training file."
+            )
+        return np.array([*(exact.get(text, known[match_key(text)]) for text in texts), -1])[codes]
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Every array has one entry for each row of `table`.
+
+    labels : the index into `classes.names`, or -1 for a row without a diagnosis
+    groups : rows with the same code stay on one side of every split
+    usable : the rows that may train or test: those with a diagnosis, less dropped duplicates
+    left_out : why each other column is no feature
+    """
+
+    table: pd.DataFrame
+    roles: Roles
+    classes: Classes
+    features: pd.DataFrame
+    labels: Integers
+    groups: Integers
+    usable: Integers
+    left_out: dict[str, str]
+
+    @classmethod
+    def from_table(
+        cls,
+        table: pd.DataFrame,
+        label: Any = None,
+        positive: Any = None,
+        patient_id: Any = AUTOMATIC,
+        *,
+        group: Any = None,
+        features: Iterable[Any] | None = None,
+        categorical: Iterable[Any] = (),
+        zero_is_missing: Iterable[Any] = (),
+        odd_cells: Mapping[str, str] | None = None,
+        valid_ranges: Mapping[str, tuple[float, float]] | None = None,
+        drop_duplicates: bool = False,
+        kinds: dict[str, Kind] | None = None,
+    ) -> "Cohort":
+        """Settle the roles. What is left out must be clear from the table; see docs/api.md.
+
+        `kinds` spares working out `column_kinds(table)` again.
+        """
+        table = with_text_names(table)
+        kinds = kinds or columns.column_kinds(table)
+        label = _settle_label(table, kinds, label)
+        classes = _settle_classes(table[label], positive)
+        if patient_id is AUTOMATIC:
+            patient_id = suggest_patient_id(table, kinds, label)
+        patient_id, group = (_optional(table, name) for name in (patient_id, group))
+        taken = {group: "the grouping", patient_id: "the patient ID", label: "the diagnosis"}
+        if label in (patient_id, group):
+            raise InputError(f"{quoted([label])} is the diagnosis. Choose another ID or grouping.")
+        chosen = _settle_features(table, kinds, features, taken)
+        rules = dict(
+            zip(find_columns(table, odd_cells or {}), (odd_cells or {}).values(), strict=True)
+        )
+        ranges = zip(
+            find_columns(table, valid_ranges or {}), (valid_ranges or {}).values(), strict=True
+        )
+        roles = Roles(
+            label,
+            classes.members[1] if classes.two_groups else (),
+            patient_id,
+            group,
+            chosen,
+            _settle_categorical(table, kinds, chosen, find_columns(table, categorical), rules),
+            find_columns(table, zero_is_missing),
+            rules,
+            {
+                name: (float(np.nan_to_num(low)), float(np.nan_to_num(high)))
+                for name, (low, high) in ranges
+            },
+            drop_duplicates,
+        )
+        unused = kinds.keys() - {*chosen, *taken}
+        left_out = {
+            name: "not chosen" if kind in PREDICTIVE else f"holds {kind}"
+            for name, kind in kinds.items()
+            if name in unused
+        }
+        return cls._build(table, roles, classes, left_out)
+
+    @classmethod
+    def _build(
+        cls, table: pd.DataFrame, roles: Roles, classes: Classes, left_out: dict[str, str]
+    ) -> "Cohort":
+        features = prepare_features(table, roles).features
+        labels = classes.encode(table[roles.label])
+        codings = [
+            patients.same_value(table[name]) for name in (roles.patient_id, roles.group) if name
+        ]
+        rows = patients.same_row(features)
+        if patients.copies_are_no_accident(features, rows):
+            codings.append(rows)
+        usable = labels >= 0
+        if roles.drop_duplicates:
+            usable &= ~duplicated(rows, labels)
+        groups = patients.linked(len(table), codings)
+        return cls(
+            table, roles, classes, features, labels, groups, np.flatnonzero(usable), left_out
+        )
+
+    @cached_property
+    def ids(self) -> pd.Series:
+        """Each row's patient ID as text, or its number from 1 where there is none."""
+        numbers = pd.Series(np.arange(1, len(self.table) + 1))
+        if self.roles.patient_id is None:
+            return as_text(numbers)
+        ids = as_text(self.table[self.roles.patient_id])
+        return ids.fillna("row " + as_text(numbers[ids.isna()]))
+
+    def class_sizes(self) -> pd.Series:
+        """The number of usable rows in each class."""
+        sizes = np.bincount(self.labels[self.usable], minlength=len(self.classes.names))
+        return pd.Series(sizes, list(self.classes.names))
+
+    def describe(self) -> str:
+        """The roles, in a sentence or three."""
+        sizes, roles = self.class_sizes(), self.roles
+        if self.classes.two_groups:
+            groups = (
+                f"{sizes.iloc[1]:,} of {sizes.sum():,} are {sizes.index[1]}, taken as the disease"
+            )
+        else:
+            groups = f"its {len(sizes)} classes are kept apart, in {counted(sizes.sum(), 'row')}"
+        sentences = [f"The diagnosis is in {quoted([roles.label])}: {groups}."]
+        if roles.patient_id:
+            sentences.append(f"Patients are identified by {quoted([roles.patient_id])}.")
+        if n_unknown := int((self.labels < 0).sum()):
+            sentences.append(
+                f"No diagnosis is recorded in {counted(n_unknown, 'row')}: those are kept out of "
+                "training and testing, and still classified."
+            )
+        if n_dropped := len(self.table) - n_unknown - len(self.usable):
+            sentences.append(f"Set aside as duplicates: {counted(n_dropped, 'row')}.")
+        return " ".join(sentences)
+
+
+def duplicated(rows: Integers, labels: Integers) -> Any:
+    """Which rows repeat the features and the diagnosis of an earlier one."""
+    return pd.Index(rows * (MAX_CLASSES + 1) + labels).duplicated()
+
+
+def with_text_names(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with rows numbered from 0, and every column name a text of its own."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError("The table must be a pandas DataFrame. Read the file with read_table.")
+    names = pd.Index([str(name) for name in table.columns.tolist()])
+    if names.has_duplicates:
+        raise InputError(f"Two columns are named {quoted(names[names.duplicated()])}. Rename one.")
+    if table.empty:
+        raise InputError("The table has no patients. Add a row for each patient.")
+    return table.set_axis(names, axis=1).reset_index(drop=True)
+
+
+def _optional(table: pd.DataFrame, name: Any) -> str | None:
+    return None if name is None else find_columns(table, [name])[0]
+
+
+def _settle_label(table: pd.DataFrame, kinds: dict[str, Kind], label: Any) -> str:
+    if label is not None:
+        return find_columns(table, [label])[0]
+    column, sure = suggest_label(table, kinds)
+    if column is None or not sure:
+        guess = f", perhaps {quoted([column])}" if column else ""
+        raise InputError(f"It is not clear which column is the diagnosis. Name it as label{guess}.")
+    return column
+
+
+def recorded_classes(column: pd.Series) -> pd.Series:
+    """The rows in each class of a column that can serve as the diagnosis."""
+    name = quoted([column.name])
+    if (size := column.nunique()) > MAX_CLASSES * 10 or len(
+        counts := class_counts(column)
+    ) > MAX_CLASSES:
+        raise InputError(
+            f"Column {name} has {size:,} different values, and a diagnosis can have at most "
+            f"{MAX_CLASSES}. Choose the column that holds the diagnosis."
+        )
+    if len(counts) < 2:
+        holds = f"only one class, {quoted(counts.index)}" if len(counts) else "no diagnosis"
+        raise InputError(
+            f"Column {name} holds {holds}. Choose another column, or add patients with and "
+            "without the disease."
+        )
+    return counts
+
+
+def _settle_classes(column: pd.Series, positive: Any) -> Classes:
+    values = recorded_classes(column).index.tolist()
+    if positive is None or (pd.api.types.is_list_like(positive) and not len(positive)):
+        if len(values) > 2:
+            return Classes(tuple((value,) for value in values))
+        positive = suggest_positive(values, str(column.name))
+        if positive is None:
+            raise InputError(
+                f"Column {quoted([column.name])} holds {quoted(values)}, which does not say which "
+                "is the disease. Name that class as positive."
+            )
+    wanted = list(positive) if pd.api.types.is_list_like(positive) else [positive]
+    keys = {match_key(value) for value in wanted}
+    if unknown := [value for value in wanted if match_key(value) not in map(match_key, values)]:
+        raise InputError(
+            f"No row of {quoted([column.name])} is {quoted(unknown)}. "
+            f"Choose the disease from {quoted(values, 12)}."
+        )
+    diseased = tuple(value for value in values if match_key(value) in keys)
+    if len(diseased) == len(values):
+        raise InputError("Every class is marked as the disease. Leave at least one unmarked.")
+    return Classes((tuple(value for value in values if value not in diseased), diseased))
+
+
+def _settle_features(
+    table: pd.DataFrame,
+    kinds: dict[str, Kind],
+    features: Iterable[Any] | None,
+    taken: dict[str | None, str],
+) -> tuple[str, ...]:
+    if features is None:
+        chosen = tuple(
+            name for name, kind in kinds.items() if kind in PREDICTIVE and name not in taken
+        )
+    else:
+        chosen = tuple(dict.fromkeys(find_columns(table, features)))
+    for name in taken.keys() & chosen:
+        raise InputError(f"{quoted([name])} is {taken[name]}. Remove it from the features.")
+    if not chosen:
+        raise InputError(
+            "No column is left to predict from. Choose or add at least one measurement."
+        )
+    return chosen
+
+
+def _settle_categorical(
+    table: pd.DataFrame,
+    kinds: dict[str, Kind],
+    features: tuple[str, ...],
+    wanted: tuple[str, ...],
+    rules: dict[str, str],
+) -> tuple[str, ...]:
+    if wrong := [rule for rule in rules.values() if rule not in ODD_CELL_CHOICES]:
+        raise InputError(f"odd_cells holds {quoted(wrong)}. Give “number” or “missing”.")
+    categorical = []
+    for name in features:
+        if name in wanted:
+            categorical.append(name)
+        elif kinds[name] in (Kind.NUMBER, Kind.EMPTY) or name in rules:
+            continue
+        elif kinds[name] == Kind.MIXED:
+            _refuse_odd_cells(table[name])
+        elif table[name].dtype.kind not in "biuf":
+            categorical.append(name)
+    return tuple(categorical)
+
+
+def _refuse_odd_cells(column: pd.Series) -> None:
+    if len(odd := columns.odd_cells(column)):
+        raise InputError(
+            f"Column {quoted([column.name])} holds numbers, but also {quoted(odd.unique())} "
+            f"(first in patient row {odd.index[0] + 1:,}). Say in odd_cells whether such a cell "
+            "counts as its “number” or as “missing”, or list the column as categorical."
+        )

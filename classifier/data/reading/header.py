@@ -1,0 +1,178 @@
+"""Finding where the table starts, and whether its first row holds names or a patient."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+from classifier.data.cells import match_key
+from classifier.data.spelling import DATE, DRESSED_NUMBER, MISSING, NUMBER
+from classifier.data.vocabulary import diagnosis_likeness, names_identifier
+
+Row = list[str]
+
+_ATTRIBUTE = re.compile(r"#\s*attribute[\s:]+(.+)", re.IGNORECASE)
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[^\W\d]*/[\w²/ .]+|[-=_]+|%|°[cf]|[mckµμn]?[mgls][23²³]?|mmhg|bpm|years?|yrs|months|days",
+    re.IGNORECASE,
+)
+
+
+class Top(NamedTuple):
+    """`start` is the position of the first patient. `skipped` are positions of titles and units."""
+
+    names: Row | None
+    start: int
+    skipped: list[int]
+
+
+def used_width(row: Row) -> int:
+    """The number of cells, without empty ones at the end."""
+    return next((width for width in range(len(row), 0, -1) if row[width - 1]), 0)
+
+
+def is_comment(row: Row) -> bool:
+    return bool(row) and row[0].startswith(("#", "//", "```")) and row[0].casefold() not in MISSING
+
+
+def is_remark(row: Row) -> bool:
+    """A comment, or a line of prose in the first cell alone."""
+    return is_comment(row) or (used_width(row) == 1 and bool(re.search(r"[^\W\d_]:? \S", row[0])))
+
+
+def find_top(head: list[Row], width: int, header: bool | None) -> Top:
+    """`header` is None to decide from the cells."""
+    filled = [position for position, row in enumerate(head) if any(row)]
+    declared = [
+        found[1].strip()
+        for position in filled
+        if is_comment(head[position])
+        and (found := _ATTRIBUTE.fullmatch(" ".join(filter(None, head[position]))))
+    ]
+    fitting = [position for position in filled if _could_be_a_row(head[position], width, head)]
+    if not fitting:
+        return Top(None, len(head), filled)
+    judge = _Judge([head[position] for position in fitting], width)
+    names_at = None if header is False else _header_position(head, fitting, judge, bool(header))
+    if names_at is None:
+        patients = [position for position in fitting if not judge.is_title(head[position])]
+        start = (patients or fitting)[0]
+        names = declared if declared and header is not False else None
+        return Top(names, start, [position for position in filled if position < start])
+    start = names_at + 1
+    start += start < len(head) and _holds_units(head[start]) and not judge.lean(head[start])[1]
+    names = [re.sub(r"^#\s*(?=\S)(?!of )", "", head[names_at][0]), *head[names_at][1:]]
+    return Top(names, start, [position for position in filled if names_at != position < start])
+
+
+def _could_be_a_row(row: Row, width: int, head: list[Row]) -> bool:
+    if _ATTRIBUTE.match(" ".join(row[:2])):
+        return False
+    if used_width(row) == 1 and width > 1:
+        return not is_remark(row) and len(row) >= width
+    return not is_comment(row) or width - 1 <= len(row) <= width
+
+
+def _header_position(
+    head: list[Row], fitting: list[int], judge: "_Judge", sure: bool
+) -> int | None:
+    """The last of the fullest rows of names above the first patient."""
+    best = None
+    for position in fitting[:30]:
+        row = head[position]
+        names, values = judge.lean(row)
+        if judge.is_sparse(row) and (not values or best is None):
+            continue
+        if best is None:
+            if not (sure or judge.reads_as_names(row)):
+                if _titles_the_next(row, head[position + 1 : position + 4], judge):
+                    continue
+                return None
+            best = position
+        elif values or not names or _holds_units(row):
+            break
+        elif _count(row) >= _count(head[best]) - (not row[0]):
+            best = position
+    return best
+
+
+def _titles_the_next(row: Row, following: list[Row], judge: "_Judge") -> bool:
+    """Whether a row such as "Exported:, 2024" stands above a fuller, unmistakable header."""
+    return any(
+        _count(other) > _count(row) and judge.lean(other)[0] > 1 and not judge.lean(other)[1]
+        for other in following
+    )
+
+
+def _count(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def _holds_units(row: Row) -> bool:
+    cells = [cell for cell in row if cell]
+    return sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells) * 0.6
+
+
+def _is_value(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell) or DATE.fullmatch(cell))
+
+
+class _Judge:
+    """Compares a row with the columns below it."""
+
+    def __init__(self, rows: list[Row], width: int) -> None:
+        self.body = rows[min(len(rows) // 2, 10) :]
+        self.n_used = sum(
+            map(any, zip(*(row for row in self.body if len(row) >= width), strict=False))
+        )
+        self.columns: dict[int, Counter[str]] = {}
+        self.numeric: set[int] = set()
+        for column in sorted({*range(width)[:40], *range(width)[-10:]}):
+            keys = [match_key(row[column]) for row in self.body if column < len(row)]
+            known = [key for key in keys if key not in MISSING]
+            self.columns[column] = Counter(known)
+            if sum(map(_is_value, known)) > len(known) / 2:
+                self.numeric.add(column)
+
+    def is_sparse(self, row: Row) -> bool:
+        return _count(row) < self.n_used / 2 or _count(row) == 1 < self.n_used
+
+    def is_title(self, row: Row) -> bool:
+        return (self.is_sparse(row) and not self.lean(row)[1]) or row[0].startswith("# ")
+
+    def lean(self, row: Row) -> tuple[int, int]:
+        """How many cells look like names, and how many like their column's values."""
+        names = values = 0
+        # Exports pasted together repeat their header. In a table of text, so do patients.
+        copies = self.body.count(row) if self.numeric else 0
+        for column, seen in self.columns.items():
+            key = match_key(row[column]) if column < len(row) else ""
+            if key in MISSING or key in ("unknown", "missing", "none", "not done"):
+                continue
+            if column in self.numeric:
+                is_value = _is_value(key) or DRESSED_NUMBER.fullmatch(key) or key.endswith("inf")
+                names, values = names + (not is_value), values + bool(is_value)
+            elif seen[key] > copies:
+                values += 1
+            elif len(seen) <= seen.total() / 2:
+                names += 1
+        return names, values
+
+    def reads_as_names(self, row: Row) -> bool:
+        names, values = self.lean(row)
+        familiar = any(
+            (names_identifier(row[column]) or diagnosis_likeness(row[column]) == 2)
+            and not re.search(r"\d", row[column])
+            and seen[match_key(row[column])] <= self.body.count(row)
+            for column, seen in self.columns.items()
+            if column < len(row)
+        )
+        numbered = _ascends(row) and not any(map(_ascends, self.body[-3:]))
+        return familiar or numbered or names >= values + (0 < names < 2 and _count(row) > 2)
+
+
+def _ascends(row: Row) -> bool:
+    """Whether a row counts 1, 2, 3 and so on, as names of numbered columns do."""
+    numbers = [int(cell) for cell in row if cell.isascii() and cell.isdigit() and len(cell) < 9]
+    counting = all(after == before + 1 for before, after in pairwise(numbers))
+    return counting and len(numbers) >= max(4, len(row) - 2)

@@ -1,0 +1,183 @@
+"""Dividing patients, never rows, between training, validation and test."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from classifier.data.cohort import Cohort
+from classifier.data.patients import Integers
+from classifier.errors import InputError
+from classifier.phrases import counted, quoted
+
+SET_ASIDE = 1 / 9  # what 8:1:1 gives to validation, of the rows that are not for testing
+
+
+@dataclass(frozen=True)
+class SplitPlan:
+    """Stratified shares, or with `first_rows`, those rows to train and the rest to test."""
+
+    validation: float = 0.1
+    test: float = 0.1
+    seed: int = 0
+    first_rows: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Row positions in the cohort.
+
+    `train` and `validation` never overlap. `learning` is what a model that needs no validation
+    rows trains on: `train`, and also `validation` where that was only set aside from it.
+    `moved` counts the rows that joined the training rows to stay with their patient.
+    """
+
+    train: Integers
+    validation: Integers
+    test: Integers
+    learning: Integers
+    moved: int = 0
+
+    @property
+    def set_aside(self) -> bool:
+        """Whether the validation rows are training rows to the models that need none."""
+        return len(self.learning) > len(self.train)
+
+    def describe(self) -> str:
+        train, validation, test = (
+            f"{len(rows):,}" for rows in (self.learning, self.validation, self.test)
+        )
+        if not self.set_aside:
+            return (
+                f"{train} rows train the models, {validation} validate them and {test} test them."
+            )
+        moved = f" {counted(self.moved, 'later row')} joined the training rows, to stay with the same patient."
+        return (
+            f"{train} rows train the models and {test} test them. Logistic regression sets "
+            f"{validation} of the training rows aside for validation." + moved * (self.moved > 0)
+        )
+
+
+def make_split(cohort: Cohort, plan: SplitPlan) -> Split:
+    """Carry out the plan. Every class is among the training rows."""
+    if plan.first_rows is not None:
+        return _split_in_order(cohort, plan.first_rows, plan.seed)
+    if not (plan.validation > 0 and plan.test > 0 and plan.validation + plan.test < 1):
+        raise InputError("The validation and test shares must be above 0 and leave rows to train.")
+    require_patients(cohort, cohort.usable, 3, "one each to train, validate and test")
+    test, validation, train = _share_out(
+        cohort, cohort.usable, [plan.test, plan.validation], plan.seed
+    )
+    for rows in (train, validation, test):
+        _require_all_classes(cohort, rows)
+    return Split(train, validation, test, train)
+
+
+def with_validation_set_aside(
+    cohort: Cohort, learning: Integers, test: Integers, seed: int, moved: int = 0
+) -> Split:
+    """A split in which all of `learning` trains the models that need no validation rows."""
+    validation, train = _share_out(cohort, learning, [SET_ASIDE], seed)
+    _require_all_classes(cohort, train)
+    return Split(train, validation, test, learning, moved)
+
+
+def make_folds(
+    cohort: Cohort, rows: Integers, count: int, seed: int
+) -> list[tuple[Integers, Integers]]:
+    """Stratified folds of whole patients, as (training rows, held-out rows)."""
+    order, _, patient_of_row = _shuffle_patients(cohort, rows, seed)
+    fold_of_patient = np.empty(len(order), np.intp)
+    fold_of_patient[order] = np.arange(len(order)) % count
+    folds = fold_of_patient[patient_of_row]
+    return [(rows[folds != fold], rows[folds == fold]) for fold in range(min(count, len(order)))]
+
+
+def sample_patients(cohort: Cohort, rows: Integers, share: float, seed: int) -> Integers:
+    """The rows of a stratified share of the patients."""
+    return rows if share >= 1 else _share_out(cohort, rows, [share], seed)[0]
+
+
+def patients_by_class(cohort: Cohort, rows: Integers) -> Integers:
+    """How many different patients each class has among `rows`."""
+    n_classes = len(cohort.classes.names)
+    present = np.zeros((len(cohort.groups), n_classes), bool)
+    present[cohort.groups[rows], cohort.labels[rows]] = True
+    return present.sum(axis=0)
+
+
+def require_patients(cohort: Cohort, rows: Integers, least: int, purpose: str) -> None:
+    """Refuse a class with too few patients among `rows`."""
+    sizes = patients_by_class(cohort, rows)
+    if sizes.min() < least:
+        unit = "group" if cohort.roles.group else "patient"
+        raise InputError(
+            f"Class {quoted([cohort.classes.names[sizes.argmin()]])} of "
+            f"{quoted([cohort.roles.label])} has only {counted(sizes.min(), unit)}, too few to "
+            f"split: it needs at least {least}, {purpose}. Add patients, merge it with another "
+            "class, or correct it if it is a typing error."
+        )
+
+
+def _split_in_order(cohort: Cohort, first_rows: int, seed: int) -> Split:
+    rows = cohort.usable
+    early = rows < first_rows
+    trains = np.isin(cohort.groups[rows], cohort.groups[rows[early]])
+    if early.all() or not early.any():
+        raise InputError(
+            f"Training on the first {counted(first_rows, 'row')} leaves no diagnosed patient to "
+            f"{'test' if early.any() else 'train'} on. Choose a number from 1 to {rows[-1]:,}."
+        )
+    if trains.all():
+        raise InputError(
+            "Every test patient is also among the training rows, so no honest test is possible. "
+            "If the IDs merely number the rows of each file, set the patient ID to none."
+        )
+    sizes = patients_by_class(cohort, rows[trains])
+    if sizes.min() < 2:
+        raise InputError(
+            f"The first {counted(first_rows, 'row')} hold {counted(sizes.min(), 'patient')} of class "
+            f"{quoted([cohort.classes.names[sizes.argmin()]])}, too few to learn from. "
+            "Train on more rows, or split at random."
+        )
+    moved = int((trains & ~early).sum())
+    return with_validation_set_aside(cohort, rows[trains], rows[~trains], seed, moved)
+
+
+def _shuffle_patients(
+    cohort: Cohort, rows: Integers, seed: int
+) -> tuple[Integers, Integers, Integers]:
+    """Patients in random order within strata, the strata's sizes, and each row's patient.
+
+    A patient's stratum is the rarest class among their rows.
+    """
+    groups, labels = cohort.groups[rows], cohort.labels[rows]
+    patient_of_row = (np.cumsum(np.bincount(groups) > 0) - 1)[groups]
+    rarity = np.bincount(labels).argsort(kind="stable").argsort()
+    strata = np.full(patient_of_row.max() + 1, len(rarity))
+    np.minimum.at(strata, patient_of_row, rarity[labels])
+    shuffled = np.random.default_rng(seed).permutation(len(strata))
+    order = shuffled[strata[shuffled].astype(np.uint8).argsort(kind="stable")]
+    return order, np.bincount(strata), patient_of_row
+
+
+def _share_out(cohort: Cohort, rows: Integers, shares: list[float], seed: int) -> list[Integers]:
+    """The rows for each share, then the rest. The rest keeps a patient of every stratum."""
+    order, sizes, patient_of_row = _shuffle_patients(cohort, rows, seed)
+    parts = np.full(len(order), len(shares))
+    for start, size in zip(np.cumsum(sizes) - sizes, sizes, strict=True):
+        end = start + size
+        for part, share in enumerate(shares):
+            taken = max(min(max(round(share * size), 1), end - start - len(shares) + part), 0)
+            parts[order[start : start + taken]] = part
+            start += taken
+    return [rows[parts[patient_of_row] == part] for part in range(len(shares) + 1)]
+
+
+def _require_all_classes(cohort: Cohort, rows: Integers) -> None:
+    sizes = np.bincount(cohort.labels[rows], minlength=len(cohort.classes.names))
+    if not sizes.all():
+        raise InputError(
+            f"Keeping each patient or group together leaves part of the split without class "
+            f"{quoted([cohort.classes.names[sizes.argmin()]])}. Choose another seed or a finer "
+            "grouping."
+        )

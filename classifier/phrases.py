@@ -1,0 +1,25 @@
+"""Small pieces of sentences."""
+
+from collections.abc import Iterable
+
+
+def quoted(names: Iterable[object], most: int = 5) -> str:
+    """Names for a message: “a”, “b” and 3 more."""
+    texts = [f"“{shorten(str(name))}”" for name in names]
+    if len(texts) > most:
+        texts[most:] = [f"{len(texts) - most:,} more"]
+    return listed(texts)
+
+
+def listed(items: list[str]) -> str:
+    """Items as in a sentence: a, b and c."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    """1 row, 2 rows."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shorten(text: str, length: int = 80) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
