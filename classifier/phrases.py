@@ -23,3 +23,10 @@ def counted(count: int, noun: str) -> str:
 
 def shorten(text: str, length: int = 80) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def number_text(value: float, digits: int = 4) -> str:
+    """A number to so many significant digits, with all of its whole part. Empty for NaN."""
+    if value != value:
+        return ""
+    return f"{value:,.0f}" if 10**digits <= abs(value) + 0.5 < 1e15 else f"{value:,.{digits}g}"

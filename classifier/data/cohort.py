@@ -12,6 +12,7 @@ from classifier.data import columns, patients
 from classifier.data.cells import as_text, distinct_texts, match_key
 from classifier.data.columns import PREDICTIVE, Kind
 from classifier.data.patients import Integers
+from classifier.data.profile import fingerprint
 from classifier.data.roles import ODD_CELL_CHOICES, Roles, find_columns, prepare_features
 from classifier.data.suggest import (
     MAX_CLASSES,
@@ -164,6 +165,22 @@ class Cohort:
             return as_text(numbers)
         ids = as_text(self.table[self.roles.patient_id])
         return ids.fillna("row " + as_text(numbers[ids.isna()]))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.table)
+
+    def recognises(self, table: pd.DataFrame, features: pd.DataFrame, rows: Integers) -> Any:
+        """Which rows of another, matched table are patients among `rows`, by ID or by values."""
+        both = pd.concat([self.features, features], ignore_index=True)
+        codes = patients.same_row(both.astype(dict.fromkeys(self.roles.categorical, "category")))
+        codings = [codes] if patients.copies_are_no_accident(both, codes) else []
+        name = self.roles.patient_id
+        if name in table and columns.column_kinds(self.table[[name]])[name] != Kind.ROW_NUMBER:
+            ids = pd.concat([as_text(self.table[name]), as_text(table[name])])
+            codings.append(patients.same_value(ids))
+        groups = patients.linked(len(both), codings)
+        return np.isin(groups[len(self.table) :], groups[rows])
 
     def class_sizes(self) -> pd.Series:
         """The number of usable rows in each class."""

@@ -42,6 +42,11 @@ class Split:
         """Whether the validation rows are training rows to the models that need none."""
         return len(self.learning) > len(self.train)
 
+    def part_of(self, row: int) -> str | None:
+        """Gives "training", "validation" or "test"; None for a row that is in no part."""
+        parts = {"training": self.learning, "validation": self.validation, "test": self.test}
+        return next((name for name, rows in parts.items() if row in rows), None)
+
     def describe(self) -> str:
         train, validation, test = (
             f"{len(rows):,}" for rows in (self.learning, self.validation, self.test)

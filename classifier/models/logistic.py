@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 
 from classifier.compute import Progress, unwatched
+from classifier.data.profile import centiles
 from classifier.errors import InputError
 from classifier.models.base import (
     Floats,
@@ -39,8 +40,6 @@ class GradientLogistic(TableClassifier):
         Cost and accuracy by epoch. Epoch 0 is before the first step.
     coef_ : (1, terms) and intercept_ : (1,)
         On the scaled terms, which are `(term - offsets_) / scales_`.
-    term_columns_ : (terms,)
-        The feature that each term comes from.
     """
 
     def __init__(
@@ -86,12 +85,26 @@ class GradientLogistic(TableClassifier):
         """How far each feature moves the score from `baseline_score()`, shape (rows, features)."""
         by_term = (self._scaled_terms(self.encode(X)) - self.means_) * self.coef_
         by_feature = np.zeros((len(by_term), self.n_features_in_))
-        np.add.at(by_feature.T, self.term_columns_, by_term.T)
+        np.add.at(by_feature.T, self.term_columns(), by_term.T)
         return by_feature
 
     def baseline_score(self) -> float:
         """The score of the average training patient."""
         return float(self.intercept_[0] + self.coef_[0] @ self.means_)
+
+    def term_columns(self) -> Integers:
+        """The feature that each entry of `coef_` comes from."""
+        sizes = [len(known) for known in self.categories_.values()]
+        return np.append(
+            self._continuous(), np.repeat(np.array(list(self.categories_), np.intp), sizes)
+        )
+
+    def equation(self) -> tuple[float, pd.Series]:
+        """The intercept, and each term's weight in the table's own units."""
+        weights = self.coef_[0] / self.scales_
+        return float(self.intercept_[0] - weights @ self.offsets_), pd.Series(
+            weights, self.term_names()
+        )
 
     def term_names(self) -> list[str]:
         """A name for each entry of `coef_`."""
@@ -125,12 +138,11 @@ class GradientLogistic(TableClassifier):
 
     def _learn_terms(self, values: Floats) -> Floats:
         continuous = self._continuous()
-        sizes = [len(known) for known in self.categories_.values()]
-        categorical = np.repeat(np.array(list(self.categories_), np.intp), sizes)
-        self.term_columns_ = np.append(continuous, categorical)
         terms = self._terms(values)
         numbers, indicators = terms[:, : len(continuous)], terms[:, len(continuous) :]
-        self.fills_ = np.append(_medians(numbers), np.nanmean(indicators, axis=0))
+        self.fills_ = np.append(
+            np.nan_to_num(centiles(numbers, [0.5])), np.nanmean(indicators, axis=0)
+        )
         np.copyto(terms, self.fills_, where=np.isnan(terms))
         self.offsets_, self.scales_ = np.zeros(terms.shape[1]), np.ones(terms.shape[1])
         if self.scaling:
@@ -145,7 +157,7 @@ class GradientLogistic(TableClassifier):
         return terms
 
     def _terms(self, values: Floats) -> Floats:
-        terms = values[:, self.term_columns_]
+        terms = values[:, self.term_columns()]
         start = self.n_features_in_ - len(self.categories_)
         for known in self.categories_.values():
             codes = terms[:, start : start + len(known)]
@@ -166,10 +178,3 @@ class GradientLogistic(TableClassifier):
     def _shares(self, values: Floats) -> Floats:
         scores = self._scores(values)
         return with_ties_to_last(np.exp(-np.logaddexp(0, np.column_stack([scores, -scores]))))
-
-
-def _medians(values: Floats) -> Floats:
-    """Column medians without the missing cells; 0 for a column that has nothing else."""
-    ordered, columns = np.sort(values, axis=0), np.arange(values.shape[1])  # NaN sorts last
-    sizes = (~np.isnan(values)).sum(axis=0)
-    return np.nan_to_num(ordered[(sizes - 1) // 2, columns] / 2 + ordered[sizes // 2, columns] / 2)

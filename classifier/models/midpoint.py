@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from sklearn.utils import Tags
 
 from classifier.models.base import Floats, Integers, TableClassifier, with_ties_to_last
+from classifier.phrases import number_text, quoted
 
 DISEASE, ABSTAINS, HEALTHY = 1, 0, -1
 
@@ -55,6 +56,17 @@ class MidpointClassifier(TableClassifier):
         healthy, diseased = self.category_shares_[column]
         informative = len(healthy) > 1 and healthy.any() and diseased.any()
         return (np.where(diseased >= healthy, DISEASE, HEALTHY) * informative).astype(np.int8)
+
+    def rules(self) -> list[str]:
+        """For each feature, the values that vote for the disease."""
+        rules = [
+            f"{'≥' if side > 0 else '≤'} {number_text(cutoff, 6)}" if side else "none"
+            for side, cutoff in zip(self.sides_.tolist(), self.cutoffs_.tolist(), strict=True)
+        ]
+        for column, known in self.categories_.items():
+            voting = np.array(known, object)[self.category_votes(column) == DISEASE]
+            rules[column] = quoted(voting, 8) or "none"
+        return rules
 
     def _votes(self, values: Floats) -> NDArray[np.int8]:
         above, below = values >= self.cutoffs_, values <= self.cutoffs_

@@ -1,0 +1,281 @@
+"""The clinical measures of one model's predictions of one disease."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import exp, hypot, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import brentq
+from scipy.special import expit, logit
+from scipy.stats import rankdata
+from sklearn.metrics import average_precision_score
+
+from classifier.evaluation.intervals import (
+    Estimate,
+    Floats,
+    Integers,
+    Z,
+    count_text,
+    effective_size,
+    patient_error,
+    wilson,
+)
+from classifier.evaluation.recalibration import fit_logistic
+
+NO_DISEASED = "no patient here has the disease"
+NO_HEALTHY = "every patient here has the disease"
+
+
+class Measure(NamedTuple):
+    """How a measure is shown."""
+
+    title: str
+    meaning: str
+    per_cent: bool = True
+
+
+MEASURES = {
+    "accuracy": Measure("Accuracy", "Of all patients, the share diagnosed rightly."),
+    "sensitivity": Measure("Sensitivity (recall)", "Of those with the disease, the share found."),
+    "specificity": Measure("Specificity", "Of those without it, the share cleared."),
+    "ppv": Measure("PPV (precision)", "Of those flagged, the share who have the disease."),
+    "npv": Measure("NPV", "Of those cleared, the share who are free of it."),
+    "f1": Measure("F-measure (F1)", "Sensitivity and PPV in one figure."),
+    "balanced_accuracy": Measure("Balanced accuracy", "The mean of sensitivity and specificity."),
+    "lr_positive": Measure(
+        "Positive likelihood ratio", "How much a flag multiplies the odds.", False
+    ),
+    "lr_negative": Measure(
+        "Negative likelihood ratio", "How much clearing multiplies them.", False
+    ),
+    "auc": Measure(
+        "AUC", "How often the patient with the disease scores higher. Chance is 0.5.", False
+    ),
+    "average_precision": Measure("Average precision", "PPV averaged over all thresholds.", False),
+    "brier": Measure("Brier score", "The mean squared error of the risks. Lower is better.", False),
+    "calibration_slope": Measure(
+        "Calibration slope", "Ideally 1. Below, risks are too extreme.", False
+    ),
+    "calibration_intercept": Measure(
+        "Calibration intercept", "Ideally 0. Above, risks are too low.", False
+    ),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """diseased, patients : (rows,). flagged, log_odds, folds : (repeats, rows)."""
+
+    diseased: NDArray[np.bool_]
+    patients: Integers
+    flagged: NDArray[np.bool_]
+    log_odds: Floats
+    folds: Integers
+
+    @cached_property
+    def risks(self) -> Floats:
+        return expit(self.log_odds)
+
+    def only(self, rows: Integers) -> "Outcomes":
+        """The outcomes of a subgroup. Its folds would be too small to rank within, so they pool."""
+        flagged, log_odds = self.flagged[:, rows], self.log_odds[:, rows]
+        patients = np.unique(self.patients[rows], return_inverse=True)[1]
+        return Outcomes(
+            self.diseased[rows], patients, flagged, log_odds, np.zeros(flagged.shape, np.intp)
+        )
+
+    def size(self, rows: NDArray[np.bool_] | Floats) -> float:
+        """How many independent patients these rows are worth."""
+        return effective_size(rows.astype(float), self.patients)
+
+
+def all_measures(outcomes: Outcomes) -> dict[str, Estimate]:
+    """Every measure in MEASURES, in that order."""
+    return count_measures(outcomes) | {
+        "auc": auc(outcomes),
+        "average_precision": _average_precision(outcomes),
+        "brier": _brier(outcomes),
+        **_calibration(outcomes),
+    }
+
+
+def count_measures(outcomes: Outcomes) -> dict[str, Estimate]:
+    """The measures that follow from the confusion matrix."""
+    diseased, flagged = outcomes.diseased.astype(float), outcomes.flagged.mean(axis=0)
+    healthy, cleared, patients = 1 - diseased, 1 - flagged, outcomes.patients
+    found, dismissed = diseased * flagged, healthy * cleared
+    sensitivity = share(found, diseased, patients, NO_DISEASED)
+    specificity = share(dismissed, healthy, patients, NO_HEALTHY)
+    overlap = share(found, 1 - dismissed, patients, "nobody has the disease and nobody is flagged")
+    f1 = (2 * part / (1 + part) for part in (overlap.value, overlap.low, overlap.high))
+    f1_basis = f"{count_text(found.sum())} found, {count_text((1 - found - dismissed).sum())} wrong"
+    sizes = outcomes.size(diseased), outcomes.size(healthy)
+    return {
+        "accuracy": share(found + dismissed, diseased + healthy, patients, "there are no patients"),
+        "sensitivity": sensitivity,
+        "specificity": specificity,
+        "ppv": share(found, flagged, patients, "the model flags nobody"),
+        "npv": share(dismissed, cleared, patients, "the model clears nobody"),
+        "f1": Estimate(
+            next(f1), next(f1), next(f1), f1_basis if overlap.defined else overlap.basis
+        ),
+        "balanced_accuracy": mean_of([sensitivity, specificity]),
+        "lr_positive": _ratio(
+            sensitivity.value, 1 - specificity.value, *sizes, "raises no false alarm"
+        ),
+        "lr_negative": _ratio(
+            1 - sensitivity.value, specificity.value, *sizes, "clears no healthy patient"
+        ),
+    }
+
+
+def share(hits: Floats, among: Floats, patients: Integers, if_empty: str) -> Estimate:
+    """The weight of `hits` as a share of the weight of `among`."""
+    if not among.any():
+        return Estimate(basis=if_empty)
+    basis = f"{count_text(hits.sum())} of {count_text(among.sum())}"
+    return wilson(min(float(hits.sum() / among.sum()), 1.0), effective_size(among, patients), basis)
+
+
+def mean_of(parts: list[Estimate]) -> Estimate:
+    """The mean of independent estimates, with their intervals combined as Newcombe does."""
+    if undefined := [part for part in parts if not part.defined]:
+        return undefined[0]
+    value = sum(part.value for part in parts) / len(parts)
+    below = hypot(*(part.value - part.low for part in parts)) / len(parts)
+    above = hypot(*(part.high - part.value for part in parts)) / len(parts)
+    return Estimate(
+        value, value - below, value + above, "; ".join(part.basis for part in parts[:6])
+    )
+
+
+def at_prevalence(measures: dict[str, Estimate], prevalence: float) -> dict[str, Estimate]:
+    """PPV and NPV where `prevalence` of the patients have the disease, by Bayes' rule."""
+    odds, restated = prevalence / (1 - prevalence), {}
+    for name, key in (("ppv", "lr_positive"), ("npv", "lr_negative")):
+        ratio = measures[key]
+        if not (measures["balanced_accuracy"].defined and measures[name].defined):
+            restated[name] = Estimate(basis=ratio.basis)
+            continue
+        after = (
+            np.nan_to_num([ratio.value, ratio.low, ratio.high], nan=np.inf, posinf=np.inf) * odds
+        )
+        healthy = 1 / (1 + after)
+        value, *ends = (1 - healthy if name == "ppv" else healthy).tolist()
+        restated[name] = Estimate(value, min(ends), max(ends))
+    return restated
+
+
+def _ratio(top: float, bottom: float, n_top: float, n_bottom: float, if_zero: str) -> Estimate:
+    """A likelihood ratio, with Simel's log interval. An empty cell counts as half a patient."""
+    if not (n_top and n_bottom):
+        return Estimate(basis=NO_HEALTHY if n_top else NO_DISEASED)
+    basis = f"{top:.1%} against {bottom:.1%}"
+    soft_top, soft_bottom = top, bottom
+    if min(top * n_top, bottom * n_bottom) < 0.5 or top == bottom == 1:
+        soft_top = (top * n_top + 0.5) / (n_top + 1)
+        soft_bottom = (bottom * n_bottom + 0.5) / (n_bottom + 1)
+    error = sqrt((1 / soft_top - 1) / n_top + (1 / soft_bottom - 1) / n_bottom)
+    low, high = (soft_top / soft_bottom * exp(side * Z * error) for side in (-1, 1))
+    if bottom < 1e-12:  # The lower end is still known, and restating PPV needs it.
+        return Estimate(
+            low=low if top else 0.0, basis=f"the model {if_zero}, which divides by zero"
+        )
+    return Estimate(top / bottom, min(low, top / bottom), max(high, top / bottom), basis)
+
+
+def auc(outcomes: Outcomes) -> Estimate:
+    """Patients are ranked within their fold, since each fold has a model of its own."""
+    diseased = outcomes.diseased
+    if diseased.all() or not diseased.any():
+        return Estimate(basis=NO_HEALTHY if diseased.any() else NO_DISEASED)
+    placed, counts = np.zeros((2, len(diseased)))
+    for scores, folds in zip(outcomes.log_odds, outcomes.folds, strict=True):
+        for fold in range(folds.max() + 1):
+            rows = np.flatnonzero(folds == fold)
+            if 0 < diseased[rows].sum() < len(rows):
+                placed[rows] += _placements(scores[rows], diseased[rows])
+                counts[rows] += 1
+    if not counts.any():
+        return Estimate(basis="no fold holds patients both with and without the disease")
+    value = float(placed[diseased].sum() / counts[diseased].sum())
+    low, high = _auc_interval(value, outcomes.size(diseased), outcomes.size(~diseased))
+    return Estimate(value, low, high, _both_counts(diseased))
+
+
+def _placements(scores: Floats, diseased: NDArray[np.bool_]) -> Floats:
+    """For each row, the share of the other class that it is rightly ordered against."""
+    below = rankdata(scores)
+    for members in (diseased, ~diseased):
+        below[members] -= rankdata(scores[members])
+    return np.where(diseased, below / (~diseased).sum(), 1 - below / diseased.sum())
+
+
+def _auc_interval(value: float, n_diseased: float, n_healthy: float) -> tuple[float, float]:
+    """Newcombe's score interval, which unlike DeLong's keeps its width at an AUC of 1."""
+
+    def beyond(true: float) -> float:
+        others = ((n_diseased + n_healthy) / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
+        return (value - true) ** 2 - Z**2 * true * (1 - true) * (1 + others) / (
+            n_diseased * n_healthy
+        )
+
+    inside = min(max(value, 1e-13), 1 - 1e-13)
+    return (
+        brentq(beyond, 0, inside) if value else 0.0,
+        brentq(beyond, inside, 1) if value < 1 else 1.0,
+    )
+
+
+def _average_precision(outcomes: Outcomes) -> Estimate:
+    if not outcomes.diseased.any():
+        return Estimate(basis=NO_DISEASED)
+    value = np.mean([average_precision_score(outcomes.diseased, row) for row in outcomes.log_odds])
+    return wilson(
+        min(float(value), 1.0), outcomes.size(outcomes.diseased), _both_counts(outcomes.diseased)
+    )
+
+
+def _brier(outcomes: Outcomes) -> Estimate:
+    errors = ((outcomes.risks - outcomes.diseased) ** 2).mean(axis=0)
+    value, basis = float(errors.mean()), _both_counts(outcomes.diseased)
+    error = patient_error((errors - value) / len(errors), outcomes.patients)
+    size = outcomes.size(np.ones(len(errors)))
+    if not (error and 0 < value < 1):
+        return wilson(value, size, basis)
+    low, high = expit(logit(value) + np.array([-Z, Z]) * error / (value * (1 - value)))
+    # One sure mistake more is always plausible, though a small sample may show none.
+    return Estimate(value, float(low), max(float(high), (value * size + 1) / (size + 1)), basis)
+
+
+def _calibration(outcomes: Outcomes) -> dict[str, Estimate]:
+    diseased, scores = outcomes.diseased, outcomes.log_odds.clip(-30, 30)
+    if diseased.all() or not diseased.any():
+        slope = intercept = Estimate(basis=NO_HEALTHY if diseased.any() else NO_DISEASED)
+        return {"calibration_slope": slope, "calibration_intercept": intercept}
+    targets, ones = np.tile(diseased, len(scores)).astype(float), np.ones(scores.size)
+    independent = outcomes.size(np.ones(len(diseased))) / scores.size
+
+    def last_weight(terms: list[Floats], offset: Floats | float) -> Estimate:
+        weights, information = fit_logistic(np.array(terms), targets, offset)
+        reach = Z * sqrt(abs(np.linalg.pinv(information * independent)[-1, -1]))
+        value = float(weights[-1])
+        return Estimate(value, value - reach, value + reach, _both_counts(diseased))
+
+    ill, well = scores[:, diseased], scores[:, ~diseased]
+    if np.ptp(scores) < 1e-3:
+        slope = Estimate(basis="every patient has the same risk")
+    elif ill.min() >= well.max() or ill.max() <= well.min():
+        slope = Estimate(basis="the risks separate the two groups completely")
+    else:
+        slope = last_weight([ones, scores.ravel()], 0.0)
+    return {
+        "calibration_slope": slope,
+        "calibration_intercept": last_weight([ones], scores.ravel()),
+    }
+
+
+def _both_counts(diseased: NDArray[np.bool_]) -> str:
+    return f"{diseased.sum():,} with, {(~diseased).sum():,} without"

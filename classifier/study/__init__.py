@@ -1,0 +1,1 @@
+"""Three models on one cohort: training, judging, explaining, using and saving them."""
