@@ -1,27 +1,24 @@
-"""Train, judge and use diagnostic models on a table of patients. See docs/api.md."""
+"""Train, judge and use diagnostic models on a table of patients. See docs/api.md.
 
-from classifier.data.cohort import Cohort
-from classifier.data.reading import read_table
-from classifier.data.split import SplitPlan
-from classifier.errors import InputError
-from classifier.models import GradientLogistic, ID3Forest, MidpointClassifier
-from classifier.study.fitting import Settings
-from classifier.study.risk import Threshold
-from classifier.study.study import Study, load, train
-from classifier.study.validation import cross_validate
+The public names load on first use, so that the dashboard can start serving while they import.
+"""
 
-__all__ = [
-    "Cohort",
-    "GradientLogistic",
-    "ID3Forest",
-    "InputError",
-    "MidpointClassifier",
-    "Settings",
-    "SplitPlan",
-    "Study",
-    "Threshold",
-    "cross_validate",
-    "load",
-    "read_table",
-    "train",
-]
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+__version__ = "1.0.0"
+
+if TYPE_CHECKING:
+    from classifier.api import *  # noqa: F403
+
+
+def __getattr__(name: str) -> Any:
+    is_private = name.startswith("_") and name != "__all__"
+    if not is_private and not find_spec(f"classifier.{name}"):
+        return getattr(import_module("classifier.api"), name)
+    raise AttributeError(f"module 'classifier' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__getattr__("__all__"))

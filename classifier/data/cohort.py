@@ -1,7 +1,7 @@
 """A table together with the role of each column."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -63,8 +63,9 @@ class Cohort:
 
     labels : the index into `classes.names`, or -1 for a row without a diagnosis
     groups : rows with the same code stay on one side of every split
-    usable : the rows that may train or test: those with a diagnosis, less dropped duplicates
+    usable : the rows that may train or test: those with a diagnosis, less repeats set aside
     left_out : why each other column is no feature
+    selected_from : the roles before features were selected by the training rows' diagnoses
     """
 
     table: pd.DataFrame
@@ -75,6 +76,7 @@ class Cohort:
     groups: Integers
     usable: Integers
     left_out: dict[str, str]
+    selected_from: Roles | None = None
 
     @classmethod
     def from_table(
@@ -91,6 +93,7 @@ class Cohort:
         odd_cells: Mapping[str, str] | None = None,
         valid_ranges: Mapping[str, tuple[float, float]] | None = None,
         drop_duplicates: bool = False,
+        first_row_only: bool = False,
         kinds: dict[str, Kind] | None = None,
     ) -> "Cohort":
         """Settle the roles. What is left out must be clear from the table; see docs/api.md.
@@ -128,6 +131,7 @@ class Cohort:
                 for name, (low, high) in ranges
             },
             drop_duplicates,
+            first_row_only,
         )
         unused = kinds.keys() - {*chosen, *taken}
         left_out = {
@@ -152,19 +156,30 @@ class Cohort:
         usable = labels >= 0
         if roles.drop_duplicates:
             usable &= ~duplicated(rows, labels)
+        if roles.first_row_only and roles.patient_id:
+            usable[usable] = ~pd.Index(codings[0][usable]).duplicated()
         groups = patients.linked(len(table), codings)
         return cls(
             table, roles, classes, features, labels, groups, np.flatnonzero(usable), left_out
         )
 
+    def narrowed(self, features: tuple[str, ...]) -> "Cohort":
+        """The same rows and groups, with only features that were selected on the training rows."""
+        categorical = tuple(name for name in self.roles.categorical if name in features)
+        dropped = dict.fromkeys(
+            self.features.columns.difference(features, sort=False), "not selected"
+        )
+        return replace(
+            self,
+            roles=replace(self.roles, features=features, categorical=categorical),
+            features=self.features[list(features)],
+            left_out=self.left_out | dropped,
+            selected_from=self.roles,
+        )
+
     @cached_property
     def ids(self) -> pd.Series:
-        """Each row's patient ID as text, or its number from 1 where there is none."""
-        numbers = pd.Series(np.arange(1, len(self.table) + 1))
-        if self.roles.patient_id is None:
-            return as_text(numbers)
-        ids = as_text(self.table[self.roles.patient_id])
-        return ids.fillna("row " + as_text(numbers[ids.isna()]))
+        return patient_ids(self.table, self.roles.patient_id)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -205,8 +220,17 @@ class Cohort:
                 "training and testing, and still classified."
             )
         if n_dropped := len(self.table) - n_unknown - len(self.usable):
-            sentences.append(f"Set aside as duplicates: {counted(n_dropped, 'row')}.")
+            sentences.append(f"Set aside as repeats: {counted(n_dropped, 'row')}.")
         return " ".join(sentences)
+
+
+def patient_ids(table: pd.DataFrame, column: str | None) -> pd.Series:
+    """Each row's patient ID as text, or its number from 1 where there is none."""
+    numbers = pd.Series(np.arange(1, len(table) + 1), table.index)
+    if column not in table:
+        return as_text(numbers)
+    ids = as_text(table[column])
+    return ids.fillna("row " + as_text(numbers[ids.isna()]))
 
 
 def duplicated(rows: Integers, labels: Integers) -> Any:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from classifier.data.cells import distinct_texts, from_codes, match_key
+from classifier.data.cells import as_text, distinct_texts, from_codes, match_key
 from classifier.data.columns import has_header
+from classifier.data.limits import check_shape
 from classifier.data.profile import Profile
 from classifier.data.roles import Prepared, Roles, find_columns, prepare_features
 from classifier.data.spelling import category_keys
@@ -157,3 +158,23 @@ def _misfit(table: pd.DataFrame, roles: Roles, profile: Profile) -> float:
         cells.sum() for cells in unreadable.values()
     )
     return float(strange / features.size)
+
+
+def append_test_rows(
+    training: pd.DataFrame, test: pd.DataFrame, needed: Sequence[str]
+) -> pd.DataFrame:
+    """One table, in which the rows of a separate test file follow the training rows."""
+    ours, theirs = training.columns.tolist(), test.columns.tolist()
+    lines_up = has_header(ours) == has_header(theirs) and (has_header(ours) or ours == theirs)
+    pairs = _by_name(ours, theirs) if lines_up else {}
+    if missing := [name for name in needed if name not in pairs]:
+        raise InputError(
+            f"The test file has no column {quoted(missing)}. Give it the same columns as the "
+            "training file."
+        )
+    test = test[list(pairs.values())].set_axis(list(pairs), axis=1).reindex(columns=ours)
+    check_shape(len(training) + len(test), len(ours))
+    both = pd.concat([training, test], ignore_index=True)
+    return both.assign(
+        **{name: as_text(both[name]) for name in both.columns[both.dtypes == "object"]}
+    )

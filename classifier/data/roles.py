@@ -31,6 +31,7 @@ class Roles:
     odd_cells: Mapping[str, str]
     valid_ranges: Mapping[str, tuple[float, float]]
     drop_duplicates: bool
+    first_row_only: bool
 
 
 class Prepared(NamedTuple):

@@ -42,6 +42,11 @@ class Split:
         """Whether the validation rows are training rows to the models that need none."""
         return len(self.learning) > len(self.train)
 
+    @property
+    def before_test(self) -> Integers:
+        """All rows that choices may rest on."""
+        return np.union1d(self.train, self.validation)
+
     def part_of(self, row: int) -> str | None:
         """Gives "training", "validation" or "test"; None for a row that is in no part."""
         parts = {"training": self.learning, "validation": self.validation, "test": self.test}

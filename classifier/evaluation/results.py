@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -143,7 +144,7 @@ def _subgroups(column: pd.Series) -> dict[str, Integers]:
         codes = np.where(column.isna(), -1, np.searchsorted(edges, column))
         names = [
             f"up to {edges[0]:g}",
-            *(f"over {a:g}, up to {b:g}" for a, b in zip(edges, edges[1:], strict=False)),
+            *(f"over {a:g}, up to {b:g}" for a, b in pairwise(edges)),
             f"over {edges[-1]:g}",
         ]
         order = list(range(len(names)))

@@ -12,7 +12,8 @@ from classifier.data.cells import as_text
 from classifier.data.cohort import with_text_names
 from classifier.data.matching import unfamiliar
 from classifier.data.profile import Profile
-from classifier.phrases import quoted
+from classifier.evaluation.results import TITLES
+from classifier.phrases import counted, listed, quoted
 from classifier.study.design import Predictor
 from classifier.study.risk import Verdicts
 
@@ -103,3 +104,30 @@ def _sentences(title: str, cells: Mask, names: pd.Index) -> Any:
     codes = np.full(len(cells), len(sentences))
     codes[marked] = inverse
     return pd.array([*sentences, ""], dtype="str").take(codes)
+
+
+def describe_results(results: pd.DataFrame, predictor: Predictor) -> list[str]:
+    """What `classify` found, in a few sentences."""
+    sentences = []
+    for name in predictor.models:
+        counts = results[f"{name}_diagnosis"].value_counts()
+        found = [
+            f"{counts[each]:,} as {quoted([each])}"
+            for each in predictor.design.classes.names
+            if each in counts
+        ]
+        sentences += [f"{TITLES[name]} diagnoses {listed(found)}."] * bool(found)
+    agree = results["models_agree"]
+    for count, remark in (
+        ((~agree).sum(), "The models disagree on {}."),
+        (agree.isna().sum(), "No diagnosis, for lack of any usable value: {}."),
+        ((results["notes"] != "").sum(), "See the notes for missing or unfamiliar values: {}."),
+    ):
+        sentences += [remark.format(counted(int(count), "row"))] * bool(count)
+    return sentences
+
+
+def with_input(results: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """The results, followed by the columns that they came from."""
+    clashes = {name: f"{name} (input)" for name in table.columns.intersection(results.columns)}
+    return pd.concat([results, table.rename(columns=clashes)], axis=1)

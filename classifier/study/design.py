@@ -30,6 +30,7 @@ class Design:
     profile: Profile
     plan: SplitPlan
     settings: Settings
+    selected_from: Roles | None = None
     reading: ReadOptions = ReadOptions()  # noqa: RUF009 (it is frozen)
 
     @classmethod
@@ -46,6 +47,7 @@ class Design:
             profile,
             plan,
             settings,
+            cohort.selected_from,
         )
 
     def match(self, table: pd.DataFrame, by_hand: Mapping[str, str | None] | None) -> Match:
@@ -62,7 +64,8 @@ class Design:
                 "This is not the table that the models were trained on: some name or cell differs. "
                 "Use the original table."
             )
-        return Cohort.from_table(table, **vars(self.roles))
+        cohort = Cohort.from_table(table, **vars(self.selected_from or self.roles))
+        return cohort.narrowed(self.roles.features) if self.selected_from else cohort
 
 
 @dataclass(frozen=True, eq=False)

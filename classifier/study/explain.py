@@ -28,6 +28,7 @@ class Explanation:
     verdicts : by model, the diagnosis, the calibrated risk, and the raw share behind it
     midpoint : by attribute, the patient's value, the cutoff, the disease's side of it, the vote
     contributions : by attribute, what it adds to the logistic score of the average patient
+    part : where the row is in the split, or "unused". None for a patient from elsewhere.
     """
 
     values: pd.Series
@@ -92,9 +93,9 @@ def near_matches(cohort: Cohort, typed: str) -> list[str]:
     return [by_lower[match] for match in get_close_matches(typed, by_lower, 5)]
 
 
-def explain_row(predictor: Predictor, row: pd.DataFrame) -> Explanation:
+def explain_row(predictor: Predictor, row: pd.DataFrame, unreadable: dict[str, Any]) -> Explanation:
     """`row` holds the prepared features of one patient."""
-    notes, usable = row_notes(row, {}, predictor.design.profile)
+    notes, usable = row_notes(row, unreadable, predictor.design.profile)
     if not usable[0]:
         raise InputError(
             f"None of the {counted(row.shape[1], 'feature')} has a value that the models know, so "

@@ -94,6 +94,11 @@ class Calibration:
         """The risk from which the disease is diagnosed."""
         return float(expit(self.cutoff(threshold) * self.slopes[0] + self.intercepts[0]))
 
+    def formula(self) -> str:
+        """The risk as a function of the logistic score."""
+        bounded = f"{SCORE_LIMIT:g} × tanh(score / {SCORE_LIMIT:g})"
+        return f"1 / (1 + exp(−z)), where z = {self.intercepts[0]:.9g} + {self.slopes[0]:.9g} × {bounded}"
+
     def describe(self, threshold: Threshold) -> str:
         risk = f"a risk of {self.risk_at(threshold):.1%} or more"
         if threshold.sensitivity is None:

@@ -94,10 +94,10 @@ class Study(Predictor):
             raise InputError(f"This patient has {counted(len(rows), 'row')}. Count visits from 0.")
         row = int(rows[visit])
         return replace(
-            explain_row(self, cohort.features.take([row])),
+            explain_row(self, cohort.features.take([row]), {}),
             patient=cohort.ids.iloc[row],
             recorded=cohort.classes.names[cohort.labels[row]] if cohort.labels[row] >= 0 else None,
-            part=split.part_of(row),
+            part=split.part_of(row) or "unused",
         )
 
     def explain_values(self, values: Mapping[str, Any]) -> Explanation:
@@ -108,7 +108,12 @@ class Study(Predictor):
                 f"There is no feature {quoted(unknown)}. Choose from {quoted(roles.features)}."
             )
         row = pd.DataFrame([values]).reindex(columns=list(roles.features))
-        return explain_row(self, self.design.prepare(row).features)
+        return explain_row(self, *self.design.prepare(row))
+
+    def explain_matched(self, matched: pd.DataFrame, row: int, patient: str) -> Explanation:
+        """The same for one row of a table whose columns have been matched."""
+        features, unreadable = self.design.prepare(matched.iloc[[row]])
+        return replace(explain_row(self, features, unreadable), patient=patient)
 
     def classify(
         self,
@@ -165,9 +170,7 @@ class Study(Predictor):
     def _refuse_training_patients(self, table: pd.DataFrame, features: pd.DataFrame) -> None:
         if self.cohort is None or self.split is None:
             return
-        seen = self.cohort.recognises(
-            table, features, np.union1d(self.split.learning, self.split.validation)
-        )
+        seen = self.cohort.recognises(table, features, self.split.before_test)
         if seen.any():
             raise InputError(
                 f"{counted(seen.sum(), 'row')} of this table, first patient row {seen.argmax() + 1:,}, "

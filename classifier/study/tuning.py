@@ -15,9 +15,9 @@ from classifier.data.split import (
     with_validation_set_aside,
 )
 from classifier.models import GradientLogistic
-from classifier.models.base import Integers
+from classifier.models.base import Integers, TableClassifier
 from classifier.study.fitting import Settings, Trainer, model_names, unfitted
-from classifier.study.risk import raw_output
+from classifier.study.risk import Calibration, Threshold, raw_output
 
 TABLE_STEP = 1200  # epochs
 SWEEP_RATES = (0.01, 0.03, 0.1, 0.2, 0.5, 1.0, 2.0)
@@ -107,7 +107,7 @@ def learning_curve(
 ) -> pd.DataFrame:
     """Each model's AUC by the number of rows it trains on, cross-validated without the test rows."""
     cohort, seed = trainer.cohort, trainer.seed
-    rows = np.union1d(trainer.split.train, trainer.split.validation)
+    rows = trainer.split.before_test
     n_folds = min(5 if len(rows) < 5000 else 3, int(patients_by_class(cohort, rows).min()))
     folds = make_folds(cohort, rows, n_folds, seed)[: 1 if len(rows) > 20_000 else None]
     tasks = [
@@ -140,3 +140,26 @@ def learning_curve(
         return pd.DataFrame()
     means = pd.DataFrame(points).groupby("share").mean()
     return means.set_index(means.pop("rows").round().astype(int))
+
+
+def training_accuracies(
+    trainer: Trainer, model: TableClassifier, calibration: Calibration | None, threshold: Threshold
+) -> dict[str, float]:
+    """Accuracy on training and validation rows. The method's own rule needs no calibration."""
+    split, is_logistic = trainer.split, isinstance(model, GradientLogistic)
+    if is_logistic and calibration is None:
+        last = model.history_.iloc[-1]
+        return {"training": last["train_accuracy"], "validation": last["validation_accuracy"]}
+    parts = {"training": split.train if is_logistic else split.learning}
+    if is_logistic or not split.set_aside:
+        parts["validation"] = split.validation
+    accuracies = {}
+    for name, rows in parts.items():
+        features, truth = trainer.data(rows)
+        called = (
+            calibration.judge(raw_output(model, features), threshold).called
+            if calibration
+            else model.predict(features)
+        )
+        accuracies[name] = float((called == truth).mean())
+    return accuracies

@@ -92,6 +92,12 @@ def fit_folds(
     progress: Progress,
 ) -> Folds:
     """A class with fewer patients than `folds` lowers their number, so every fold has some."""
+    if cohort.selected_from:
+        raise InputError(
+            "These features were selected on the training rows, which cross-validation would test "
+            "on, so it would flatter them. Use the test rows or an external file, or go back to "
+            "all features."
+        )
     usual_folds, usual_repeats = default_effort(cohort)
     folds, repeats = (
         usual_folds if folds is None else folds,

@@ -134,7 +134,7 @@ class DelimitedText:
 
 def _decode(data: bytes) -> bytes:
     """The text in UTF-8, with a line feed for every kind of line end."""
-    # A byte order mark, else UTF-8, else Windows-1252. Guessing by statistics garbles "−" and "≥".
+    # A byte order mark, else UTF-8, else Windows-1252. Statistical guesses garble "≥".
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if len(_NOT_TEXT.findall(text, 0, 4096)) > 2:
         raise InputError(

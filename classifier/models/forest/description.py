@@ -63,8 +63,8 @@ def describe_path(
             answer = _answer(forest, tree, node, child) if child else "no such branch: stops here"
             steps.append([names[feature], _value(forest, row, feature), answer, child or node])
     counts = [
-        ", ".join(
-            f"{count:,} {name}"
+        " · ".join(
+            f"{name}: {count:,}"
             for count, name in zip(tree.counts[step[3]], classes, strict=True)
             if count
         )

@@ -1,0 +1,27 @@
+"""The names that `import classifier` offers."""
+
+from classifier.data.cohort import Cohort
+from classifier.data.reading import read_table
+from classifier.data.split import SplitPlan
+from classifier.errors import InputError
+from classifier.models import GradientLogistic, ID3Forest, MidpointClassifier
+from classifier.study.fitting import Settings
+from classifier.study.risk import Threshold
+from classifier.study.study import Study, load, train
+from classifier.study.validation import cross_validate
+
+__all__ = [
+    "Cohort",
+    "GradientLogistic",
+    "ID3Forest",
+    "InputError",
+    "MidpointClassifier",
+    "Settings",
+    "SplitPlan",
+    "Study",
+    "Threshold",
+    "cross_validate",
+    "load",
+    "read_table",
+    "train",
+]

@@ -1,0 +1,207 @@
+"""Named checks of a cohort, each with its finding and a remedy."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from classifier.data import patients
+from classifier.data.cells import numeric_columns
+from classifier.data.cohort import Cohort, duplicated
+from classifier.data.patients import Integers
+from classifier.data.profile import centiles
+from classifier.data.split import patients_by_class
+from classifier.phrases import counted, listed, number_text, quoted
+
+PASSED, FINDING, NOT_APPLICABLE = "Passed", "Look at this", "Does not apply"
+SAMPLE_CELLS = 600_000
+GIVEAWAY_AUC = 0.95
+CASES_PER_TERM = 10
+
+
+class Remedy(NamedTuple):
+    """A button's label, and what it adds to a field of the draft or sets in the settings."""
+
+    label: str
+    field: str
+    value: Any
+
+
+class Result(NamedTuple):
+    """`example` points at single patients, so it is for the page and never for the report."""
+
+    status: str
+    sentence: str
+    remedy: Remedy | None = None
+    example: str = ""
+
+
+def run_checks(cohort: Cohort, rows: Integers) -> dict[str, Result]:
+    """By the check's name. Whatever could shape a model is judged on `rows`, never on test rows."""
+    checks = _Checks(cohort, rows)
+    named: dict[str, Callable[[], Result]] = {
+        "Repeated patients": checks.repeated_patients,
+        "Duplicate rows": checks.duplicate_rows,
+        "Constant columns": checks.constant_columns,
+        "Mostly missing columns": checks.mostly_missing,
+        "Extreme values": checks.extreme_values,
+        "Zeros that may mean missing": checks.suspicious_zeros,
+        "One feature gives the diagnosis": checks.giveaways,
+        "Too few cases": checks.few_cases,
+    }
+    return {name: check() for name, check in named.items()}
+
+
+def count_terms(cohort: Cohort) -> int:
+    """A regression's parameters: one for a number, and one less than its categories for the rest."""
+    extra = sum(len(cohort.features[name].cat.categories) - 2 for name in cohort.roles.categorical)
+    return max(len(cohort.roles.features) + extra, 1)
+
+
+class _Checks:
+    def __init__(self, cohort: Cohort, rows: Integers) -> None:
+        self.cohort, self.rows, self.features = cohort, rows, cohort.features.take(rows)
+        numeric = numeric_columns(self.features)
+        self.numeric_names = self.features.columns[numeric]
+        self.values = self.features.iloc[:, numeric].to_numpy(float)
+        self.step = len(rows) // max(SAMPLE_CELLS // self.features.shape[1], 2000) + 1
+
+    @cached_property
+    def extremes(self) -> tuple[np.ndarray, np.ndarray]:
+        return np.fmin.reduce(self.values), np.fmax.reduce(self.values)
+
+    def repeated_patients(self) -> Result:
+        name = self.cohort.roles.patient_id
+        if name is None:
+            return Result(
+                NOT_APPLICABLE, "There is no patient ID, so each row counts as one patient."
+            )
+        sizes = np.bincount(patients.same_value(self.cohort.table[name])[self.cohort.usable])
+        if sizes.max() == 1:
+            return Result(PASSED, "Each patient has one row.")
+        return Result(
+            FINDING,
+            f"{counted((sizes > 1).sum(), 'patient')} with several rows, {sizes[sizes > 1].sum():,} "
+            "rows in all. A patient's rows stay on one side of every split, but weigh more.",
+            Remedy("Keep each patient's first row", "first_row_only", True),
+        )
+
+    def duplicate_rows(self) -> Result:
+        usable = self.cohort.usable
+        copies = duplicated(
+            patients.same_row(self.cohort.features)[usable], self.cohort.labels[usable]
+        )
+        if not copies.any():
+            return Result(PASSED, "No row repeats another's features and diagnosis.")
+        return Result(
+            FINDING,
+            f"{counted(copies.sum(), 'row')} with the same features and diagnosis as an earlier "
+            "one. With coarse features that can be chance.",
+            Remedy("Set the duplicates aside", "drop_duplicates", True),
+            f"The first is patient row {usable[copies.argmax()] + 1:,}.",
+        )
+
+    def constant_columns(self) -> Result:
+        least, greatest = self.extremes
+        names = self.numeric_names[least == greatest].tolist()
+        names += [
+            name for name in self.cohort.roles.categorical if self.features[name].nunique() == 1
+        ]
+        return _leave_out(
+            names, "Every feature varies.", "The same in every training row, and so of no use: {}."
+        )
+
+    def mostly_missing(self) -> Result:
+        names = self.features.columns[self.features.isna().to_numpy().mean(axis=0) > 0.5].tolist()
+        return _leave_out(
+            names,
+            "Every feature is known for most patients.",
+            "Missing for more than half of the patients: {}.",
+        )
+
+    def extreme_values(self) -> Result:
+        if not len(self.numeric_names):
+            return Result(NOT_APPLICABLE, "No feature is a number.")
+        low, high = centiles(self.values[:: self.step], [0.05, 0.95])
+        low, high, (least, greatest) = (
+            low - 8 * (high - low),
+            high + 8 * (high - low),
+            self.extremes,
+        )
+        found = np.flatnonzero((high > low) & ((least < low) | (greatest > high)))
+        if not len(found):
+            return Result(PASSED, "No value lies far beyond the rest of its column.")
+        worst = np.where(greatest > high, greatest, least)
+        examples = [
+            f"{number_text(worst[at])} in {quoted([self.numeric_names[at]])}" for at in found[:4]
+        ]
+        ranges = {self.numeric_names[at]: (float(low[at]), float(high[at])) for at in found}
+        return Result(
+            FINDING,
+            f"Values far beyond the rest, perhaps typing errors, in {quoted(ranges)}.",
+            Remedy("Treat such values as missing", "valid_ranges", ranges),
+            f"For example {listed(examples)}.",
+        )
+
+    def suspicious_zeros(self) -> Result:
+        names = []
+        for column in np.flatnonzero(self.extremes[0] == 0)[:500]:
+            others = np.sort(self.values[:: self.step, column])
+            others = others[others > 0]
+            if len(np.unique(others)) > 20 and others[0] > 0.3 * (
+                others[-len(others) // 20] - others[0]
+            ):
+                names.append(self.numeric_names[column])
+        if not names:
+            return Result(PASSED, "No column has zeros far below its other values.")
+        sentence = f"Zeros far below all other values, as if they stood for “not measured”: {quoted(names)}."
+        return Result(
+            FINDING,
+            sentence,
+            Remedy("Treat these zeros as missing", "zero_is_missing", tuple(names)),
+        )
+
+    def giveaways(self) -> Result:
+        diseased = self.cohort.labels[self.rows][:: self.step] == 1
+        if not self.cohort.classes.two_groups or diseased.all() or not diseased.any():
+            return Result(NOT_APPLICABLE, "This check needs two groups.")
+        scores = self.features.iloc[:: self.step].copy(deep=False)
+        for name in self.cohort.roles.categorical:
+            codes = scores[name].cat.codes.to_numpy()
+            rates = pd.Series(diseased).groupby(codes).transform("mean").to_numpy()
+            scores[name] = rates * (
+                len(np.unique(codes)) <= len(codes) / 5
+            )  # many small categories fit anything
+        ranks = scores.rank(pct=True).fillna(0.5).to_numpy()
+        aucs = 0.5 + np.abs(ranks[diseased].mean(axis=0) - ranks[~diseased].mean(axis=0))
+        order = np.argsort(-aucs, kind="stable")[: (aucs >= GIVEAWAY_AUC).sum()]
+        return _leave_out(
+            scores.columns[order].tolist(),
+            "No single feature nearly settles the diagnosis.",
+            f"Alone enough for an AUC of {GIVEAWAY_AUC} or more: {{}}. That is fine for what is known "
+            "before the diagnosis, and misleading for what follows from it.",
+        )
+
+    def few_cases(self) -> Result:
+        sizes, terms = patients_by_class(self.cohort, self.rows), count_terms(self.cohort)
+        facts = (
+            f"The smallest class, {quoted([self.cohort.classes.names[sizes.argmin()]])}, has "
+            f"{counted(sizes.min(), 'patient')} outside the test rows, for {counted(terms, 'weight')} to learn."
+        )
+        if sizes.min() >= CASES_PER_TERM * terms:
+            return Result(PASSED, facts)
+        remedy = Remedy("Steady logistic regression with an L2 penalty", "l2", 0.01)
+        return Result(
+            FINDING,
+            f"{facts} With fewer than {CASES_PER_TERM} for each, models tend to fit noise.",
+            remedy if self.cohort.classes.two_groups else None,
+        )
+
+
+def _leave_out(names: list[str], if_none: str, finding: str) -> Result:
+    if not names:
+        return Result(PASSED, if_none)
+    label = "Leave it out" if len(names) == 1 else f"Leave these {len(names):,} out"
+    return Result(FINDING, finding.format(quoted(names)), Remedy(label, "leave_out", tuple(names)))

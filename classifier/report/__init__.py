@@ -1,0 +1,1 @@
+"""What leaves the dashboard: the report, the patient sheet and table exports."""

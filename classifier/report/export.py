@@ -1,0 +1,58 @@
+"""Tables as CSV and XLSX files that Excel opens with accents intact and text as text."""
+
+import io
+
+import pandas as pd
+import xlsxwriter
+
+from classifier.data.cells import numeric_columns
+from classifier.errors import InputError
+
+SHEET_ROWS = 1_048_575  # and the header
+SHEET_COLUMNS = 16_384
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """Text that Excel would run as a formula gets an apostrophe in front."""
+    safe = table.copy()
+    for position in (~numeric_columns(table)).nonzero()[0].tolist():
+        safe.isetitem(position, _defused(table.iloc[:, position]).array)
+    return safe.to_csv(
+        index=False, header=_defused(table.columns.to_series()).tolist(), lineterminator="\r\n"
+    ).encode("utf-8-sig")
+
+
+def to_xlsx(table: pd.DataFrame) -> bytes:
+    """Text is written as text cells, exactly as it is. Long tables continue on further sheets."""
+    if table.shape[1] > SHEET_COLUMNS:
+        raise InputError(
+            f"A worksheet holds {SHEET_COLUMNS:,} columns. Download the CSV file instead."
+        )
+    file = io.BytesIO()
+    # Without in_memory, the patients' rows would pass through temporary files.
+    with xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        bold = book.add_format({"bold": True})
+        for start in range(0, max(len(table), 1), SHEET_ROWS):
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            for place, (name, column) in enumerate(table.iloc[start : start + SHEET_ROWS].items()):
+                sheet.write_string(0, place, str(name), bold)
+                sheet.set_column(place, place, min(max(len(str(name)) + 2, 12), 40))
+                known = column.reset_index(drop=True).dropna()
+                write = {"b": sheet.write_boolean, **dict.fromkeys("iuf", sheet.write_number)}.get(
+                    column.dtype.kind
+                )
+                for row, value in zip(
+                    known.index.tolist(),
+                    (known if write else known.astype("str")).tolist(),
+                    strict=True,
+                ):
+                    (write or sheet.write_string)(row + 1, place, value)
+    return file.getvalue()
+
+
+def _defused(column: pd.Series) -> pd.Series:
+    """Where the list separator is a semicolon, Excel also starts a cell after one of those."""
+    texts = column.astype("str")
+    defused = texts.str.replace(r"(^|[;\t\r\n])(\s*\"?[=+\-@])", r"\1'\2", regex=True)
+    return defused.mask(texts.str.fullmatch(r"[-+][0-9]*"), texts)  # classes such as -1 and +

@@ -1,0 +1,79 @@
+"""Many new patients, from a file."""
+
+import pandas as pd
+import streamlit as st
+
+from classifier.evaluation.results import TITLES
+from classifier.phrases import counted
+from classifier.study.classify import describe_results, with_input
+from classifier.study.study import Study
+from classifier.ui import show, widgets
+from classifier.ui.panels import breakdown, other_table
+from classifier.ui.workspace import Workspace
+
+
+def classify_file(space: Workspace, study: Study) -> None:
+    template = pd.DataFrame(
+        columns=[study.design.roles.patient_id, *study.design.roles.features][
+            not study.design.roles.patient_id :
+        ]
+    )
+    other = other_table.choose(
+        space, study, "new patients", "A table of new patients. It needs no diagnoses."
+    )
+    if other is None:
+        show.table_downloads("empty table to fill in", lambda: template)
+        return
+    results = space.compute(
+        "classified",
+        (study, other),
+        "Classifying",
+        lambda progress: study.classify(other.table, other.by_hand, progress),
+    )
+    show.sentences(
+        show.derived(
+            "classified, in words", lambda *_: describe_results(results, study), study, other
+        )
+    )
+    show.grid(results, "Each new patient's diagnoses", column_config=_titles(study))
+    show.table_downloads("results", lambda: with_input(results, other.table))
+
+    st.header("One row's votes", anchor=False)
+    row = (
+        widgets.noted(
+            st.number_input,
+            f"Row, of {counted(len(results), 'row')}",
+            1,
+            min_value=1,
+            max_value=len(results),
+            key="new row",
+            width=220,
+        )
+        - 1
+    )
+    explanation = space.compute(
+        "row explained",
+        (study, other, row),
+        "Explaining",
+        lambda _: study.explain_matched(other.match.table, row, other.ids.iloc[row]),
+    )
+    show.text(f"Patient {explanation.patient}")
+    breakdown.show_glance(study, explanation)
+    breakdown.show_votes(study, explanation)
+    with st.container(horizontal=True):
+        if st.button("What if the values were different?"):
+            other_table.try_values(space, explanation.values, other.ids.iloc[row])
+        breakdown.offer_sheet(study, explanation)
+
+
+def _titles(study: Study) -> dict[str, object]:
+    titles: dict[str, object] = {
+        "patient": "Patient",
+        "models_agree": "All agree",
+        "notes": "Notes",
+    }
+    for name in study.models:
+        titles[f"{name}_diagnosis"] = TITLES[name]
+        titles[f"{name}_risk"] = st.column_config.NumberColumn(f"Risk ({name})", format="percent")
+        titles[f"{name}_votes"] = None
+    return titles

@@ -1,0 +1,154 @@
+"""Seeing the data before training."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from classifier.charts import data as charts
+from classifier.data import checks, summary
+from classifier.data.cohort import Cohort
+from classifier.data.patients import Integers
+from classifier.report import markup
+from classifier.study.fitting import Trainer
+from classifier.ui import show, widgets
+from classifier.ui.escaping import md
+from classifier.ui.workspace import Workspace
+
+FEATURES_PER_PAGE = 40
+_ICONS = {
+    checks.PASSED: ":material/check_circle:",
+    checks.FINDING: ":material/warning:",
+    checks.NOT_APPLICABLE: ":material/remove:",
+}
+# What each remedy's field is when it is not in force, and how to say that it is.
+_UNDO: dict[str, tuple[Any, str]] = {
+    "first_row_only": (False, "Use all rows of each patient again"),
+    "drop_duplicates": (False, "Use the duplicate rows again"),
+    "valid_ranges": ({}, "Use the extreme values again"),
+}
+
+
+def findings(space: Workspace, trainer: Trainer) -> dict[str, checks.Result]:
+    return space.compute(
+        "checks",
+        trainer,
+        "Checking the data",
+        lambda _: checks.run_checks(trainer.cohort, trainer.split.before_test),
+    )
+
+
+def show_checks(space: Workspace, trainer: Trainer) -> None:
+    results = findings(space, trainer)
+    for name, (status, sentence, remedy, example) in results.items():
+        if status == checks.FINDING:
+            left, right = st.container(border=True).columns([3, 1], vertical_alignment="center")
+            left.markdown(f"{_ICONS[status]} **{name}.** {md(sentence)} {md(example)}")
+            if remedy and remedy.field == "l2" and space.settings.l2:
+                right.caption("An L2 penalty is in use.")
+            elif remedy:
+                right.button(
+                    remedy.label,
+                    key=f"remedy {name}",
+                    on_click=_apply,
+                    args=(space, remedy),
+                    width="stretch",
+                )
+    rest = [
+        f"{_ICONS[status]} **{name}**: {status.lower()}. {md(sentence)}"
+        for name, (status, sentence, *_) in results.items()
+        if status != checks.FINDING
+    ]
+    st.markdown("  \n".join(rest))
+    for name, (unset, label) in _UNDO.items():
+        if getattr(space.draft, name):
+            st.button(
+                label,
+                on_click=space.change,
+                args=("draft",),
+                kwargs={name: unset},
+                icon=":material/undo:",
+            )
+
+
+def show_summary(cohort: Cohort) -> None:
+    features = _page_of_features(cohort)
+    table = show.derived("table 1", summary.table_one, cohort, features)
+    show.note("Table 1: the median and quartiles of numbers, and the counts of categories.")
+    st.html(markup.table(table, "Feature"))
+    show.table_downloads("table 1", lambda: table.rename_axis("Feature").reset_index())
+
+
+def show_balance_and_gaps(cohort: Cohort) -> None:
+    left, right = st.columns(2)
+    with left:
+        show.chart_of("balance", lambda cohort: charts.class_balance(cohort.class_sizes()), cohort)
+    with right:
+        gaps = show.derived("gaps", summary.missing_shares, cohort)
+        if gaps.empty:
+            show.text("No feature has a missing value.")
+        else:
+            show.chart(
+                charts.missingness(gaps),
+                "gaps",
+                "A missing number counts as the training median, and abstains from the midpoint vote.",
+            )
+
+
+def show_distribution(
+    space: Workspace, cohort: Cohort, rows: Integers, cutoffs: Any = None
+) -> None:
+    """`cutoffs` has one for each feature, or is None."""
+    features = cohort.roles.features
+    name = widgets.noted(st.selectbox, "Feature", features[0], options=features)
+    cutoff = float("nan") if cutoffs is None else cutoffs[features.index(name)]
+    figure = space.compute(
+        "distribution",
+        (cohort, id(rows), name, repr(cutoff)),
+        "Counting",
+        lambda _: charts.distribution(summary.distribution(cohort, name, rows), cutoff),
+    )
+    show.chart(
+        figure,
+        "distribution",
+        "The most extreme 1% of values count in the outermost bars."
+        * (name not in cohort.roles.categorical),
+    )
+
+
+def show_correlations(cohort: Cohort) -> None:
+    table = show.derived("correlations", summary.correlations, cohort, _page_of_features(cohort))
+    if len(table) < 2:
+        show.text("Correlations need at least two features that are numbers.")
+    else:
+        show.chart(
+            charts.correlations(table),
+            "correlations",
+            "Features that rise together, or in opposition, tell the models much the same.",
+        )
+
+
+def _page_of_features(cohort: Cohort) -> tuple[str, ...]:
+    features = cohort.roles.features
+    if len(features) <= FEATURES_PER_PAGE:
+        return features
+    chosen = widgets.noted(
+        st.multiselect,
+        "Features to show",
+        [],
+        options=features,
+        max_selections=FEATURES_PER_PAGE,
+        placeholder=f"The first {FEATURES_PER_PAGE} of {len(features):,}",
+        filter_mode="contains",
+    )
+    return tuple(chosen) or features[:FEATURES_PER_PAGE]
+
+
+def _apply(space: Workspace, remedy: checks.Remedy) -> None:
+    if remedy.field == "l2":
+        space.change("settings", l2=remedy.value)
+        return
+    value, present = remedy.value, getattr(space.draft, remedy.field)
+    if not isinstance(value, bool):
+        value = present | value if isinstance(value, dict) else (*present, *value)
+    space.draft = replace(space.draft, **{remedy.field: value})

@@ -1,0 +1,120 @@
+"""Thresholds, and whether there are enough patients."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from classifier.charts import training as charts
+from classifier.evaluation import sample_size
+from classifier.evaluation.results import TITLES
+from classifier.report import models as tables
+from classifier.study import tuning
+from classifier.study.risk import MOST_MISSED, Threshold
+from classifier.study.study import Study
+from classifier.ui import show, widgets
+from classifier.ui.workspace import Workspace
+
+OWN_RULE, BY_RISK, BY_MISSES = (
+    "The method's own rule",
+    "From a risk that I set",
+    "Miss at most so many",
+)
+_STARTS = {
+    OWN_RULE: Threshold(),
+    BY_RISK: Threshold(risk=0.5),
+    BY_MISSES: Threshold(sensitivity=0.98),
+}
+
+
+def choose_thresholds(space: Workspace, study: Study) -> None:
+    show.text(
+        "A model diagnoses the disease from its threshold upward, on every page and in every export. "
+        "Choose it from what a miss and a false alarm cost your patients, not from the test results."
+    )
+
+    def store(model: str, threshold: Threshold) -> None:
+        if study is space.opened:
+            space.opened = study.with_thresholds(study.thresholds | {model: threshold})
+        else:
+            space.thresholds[model] = threshold
+
+    for column, model in zip(st.columns(len(study.models), border=True), study.models, strict=True):
+        with column:
+            _choose_threshold(model, study.threshold(model), partial(store, model))
+            show.note(
+                f"Diagnoses {study.design.classes.names[1]} by {study.describe_threshold(model)}."
+            )
+
+
+def show_sample_size(space: Workspace) -> None:
+    trainer, settings = space.trainer(), space.usable_settings()
+    cohort = trainer.cohort
+    if cohort.classes.two_groups:
+        explained = widgets.noted(
+            st.slider,
+            "Assumed strength of the features",
+            sample_size.CAUTIOUS_SHARE,
+            min_value=0.05,
+            max_value=0.85,
+            step=0.05,
+            key="explained",
+            format="percent",
+            help="The share of the outcome's variation that a model can explain (Nagelkerke's R²). Riley advises 15% unless earlier studies show more. Stronger features need fewer patients.",
+        )
+        sentence, table = tables.sample_size(trainer, explained)
+        show.text(sentence)
+        st.html(table)
+    if cohort.selected_from:
+        show.note("There is no learning curve for features that were selected on these same rows.")
+        return
+    curve = space.compute(
+        "learning curve",
+        (trainer, settings),
+        "Training on fewer patients",
+        partial(tuning.learning_curve, trainer, settings),
+    )
+    if curve.empty:
+        show.text("There are too few patients to draw a learning curve.")
+    else:
+        show.chart(
+            charts.learning_curve(curve),
+            "learning curve",
+            "Cross-validated without the test rows. Where a curve still climbs at the right, more patients would help.",
+        )
+
+
+def _choose_threshold(model: str, threshold: Threshold, store: Callable[[Threshold], None]) -> None:
+    way = BY_RISK if threshold.risk else OWN_RULE if threshold.sensitivity is None else BY_MISSES
+    widgets.bound(
+        st.radio,
+        TITLES[model],
+        way,
+        lambda chosen: store(_STARTS[chosen]),
+        options=list(_STARTS),
+        key=f"{model} rule",
+    )
+    if threshold.risk:
+        widgets.bound(
+            st.slider,
+            "Risk",
+            threshold.risk,
+            lambda risk: store(Threshold(risk=risk)),
+            min_value=min(0.01, threshold.risk),
+            max_value=max(0.99, threshold.risk),
+            step=0.01,
+            format="percent",
+            key=f"{model} risk",
+            help="Lower finds more of the disease, and raises more false alarms.",
+        )
+    elif threshold.sensitivity is not None:
+        widgets.bound(
+            st.slider,
+            "Missed in 100 with the disease",
+            int(100 * (1 - threshold.sensitivity) + 1e-9),
+            lambda missed: store(Threshold(sensitivity=1 - missed / 100)),
+            min_value=0,
+            max_value=MOST_MISSED,
+            key=f"{model} misses",
+            help="Fewer misses cost more false alarms. The threshold is found on training rows.",
+        )

@@ -1,0 +1,40 @@
+"""The life of the server. This imports little, so that it listens before the models have loaded."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+from typing import Any
+
+from starlette.middleware import Middleware
+
+from classifier.ui import guards as guarding
+from classifier.ui import visitors
+
+_importing = threading.Lock()  # two threads importing one package can see it half loaded
+
+
+def guards() -> list[Middleware]:
+    return [Middleware(guarding.OwnPagesOnly)]
+
+
+@asynccontextmanager
+async def lifespan(app: Any) -> AsyncIterator[None]:
+    guarding.keep_uploads_in_memory()
+    guarding.keep_values_out_of_logs()
+    threading.Thread(target=lambda: _load("warm_up").warm_up(), name="warm-up", daemon=True).start()
+    tidying = asyncio.create_task(visitors.tidy_up_after_them())
+    yield
+    tidying.cancel()
+    visitors.stop_all_work()
+
+
+def run_page(page: Any) -> None:
+    """Show a page within the dashboard's frame."""
+    _load("frame").run_page(page)
+
+
+def _load(module: str) -> Any:
+    with _importing:
+        return import_module(f"classifier.ui.{module}")

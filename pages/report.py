@@ -1,0 +1,49 @@
+"""Keep the models, and hand over a report."""
+
+import streamlit as st
+
+from classifier.evaluation.sample_size import CAUTIOUS_SHARE
+from classifier.report.document import make_report
+from classifier.ui import show, widgets
+from classifier.ui.panels import saving, source
+from classifier.ui.workspace import workspace
+
+space = workspace()
+st.title("Save and report", anchor=False)
+study = space.study_in_use()
+if space.opened:
+    source.describe_model_file(space)
+
+st.header("Keep the models", anchor=False)
+show.text(
+    "Refreshing or closing the tab clears everything. The model file keeps the models, their "
+    "settings and their results, but no patients. Open it later to classify at once, or together "
+    "with your table to carry on where you stopped."
+)
+saving.save_button(space, "Download the model file")
+
+if study.cohort and (dataset := space.dataset):
+    st.header("Hand over a report", anchor=False)
+    show.text(
+        "One file that opens in any browser, offline, and prints: the data, the methods in prose "
+        "for a paper, the results with intervals, and the charts. It holds no patient-level data. "
+        "The camera button on any chart saves it as a figure."
+    )
+    if not study.cohort.selected_from and widgets.noted(
+        st.checkbox, "Cross-validate for the report", True
+    ):
+        space.cross_validation()
+    evaluations, explained = space.other_evaluations(), space.notes.get("explained", CAUTIOUS_SHARE)
+    show.note(
+        "It covers: "
+        + "; ".join(each.title.lower() for each in [study.on_test_rows, *evaluations])
+        + "."
+    )
+    show.download(
+        "Download the report",
+        "report.html",
+        lambda: make_report(
+            study, *evaluations, reading_notes=dataset.notes, explained=explained
+        ).encode(),
+        type="primary",
+    )
