@@ -20,7 +20,7 @@ ICON = (
 
 
 def main() -> None:
-    st.set_page_config("Cancer Classifier", ICON, layout="wide")
+    st.set_page_config("Cancer Classifier", ICON, layout="wide", initial_sidebar_state=230)
     page = st.navigation(
         [
             st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:")

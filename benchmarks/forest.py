@@ -50,7 +50,8 @@ def accuracy():
         models = forests()
         for name in ("ours", "sklearn"):
             print(
-                f"accuracy {title}, {name}: {cross_val_score(models[name], X, y, cv=folds).mean():.2%}"
+                f"accuracy {title}, {name}: "
+                f"{cross_val_score(models[name], X, y, cv=folds).mean():.2%}"
             )
 
 

@@ -37,10 +37,16 @@ def race(seconds=6.0, **contenders):
 
 
 def show(title, times):
-    """One line: our time, then each peer's and how many times ours it is."""
+    """One line: our time, then each peer's and how we compare."""
     peers = [
-        f"{name} {seconds * 1000:,.2f} ms ({seconds / times['ours']:.2f}x)"
+        f"{name} {seconds * 1000:,.2f} ms ({_ratio(times['ours'], seconds)})"
         for name, seconds in times.items()
         if name != "ours"
     ]
     print(f"{title}: ours {times['ours'] * 1000:,.2f} ms;", "; ".join(peers), flush=True)
+
+
+def _ratio(ours, theirs):
+    return (
+        f"we are {theirs / ours:.2f}x as fast" if ours < theirs else f"we take {ours / theirs:.2f}x"
+    )

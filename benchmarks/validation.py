@@ -89,7 +89,8 @@ def quality():
     for title, cohort in cohorts.items():
         evaluation = c.cross_validate(cohort)
         pairs = [
-            f"{name} {evaluation.scores.loc[name, 'auc']:.3f} against {peer_auc(peer, cohort, evaluation):.3f}"
+            f"{name} {evaluation.scores.loc[name, 'auc']:.3f} against "
+            f"{peer_auc(peer, cohort, evaluation):.3f}"
             for name, peer in peers().items()
         ]
         print(f"AUC {title}:", "; ".join(pairs), flush=True)

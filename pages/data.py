@@ -27,6 +27,7 @@ if space.opened and not space.dataset:
 
 if dataset := space.dataset:
     source.describe_file(dataset)
+    source.preview(space, dataset)
     roles.choose_roles(space, dataset)
     outcome = st.container()
     if box := widgets.folded("Features"):
@@ -47,25 +48,17 @@ if dataset := space.dataset:
             roles.describe(trainer)
             show.next_step("See the trained models", "train")
 
-    views = [
-        "Checks",
-        "Table",
-        "Summary by class",
-        "Classes and gaps",
-        "Distributions",
-        "Correlations",
-    ]
-    view, tab = widgets.tabs("data view", views if trainer else ["Table"])
-    with tab:
-        if view == "Table" or not trainer:
-            source.preview(space, dataset)
-        elif view == "Checks":
-            overview.show_checks(space, trainer)
-        elif view == "Summary by class":
-            overview.show_summary(trainer.cohort)
-        elif view == "Classes and gaps":
-            overview.show_balance_and_gaps(trainer.cohort)
-        elif view == "Distributions":
-            overview.show_distribution(space, trainer.cohort, trainer.cohort.usable)
-        else:
-            overview.show_correlations(trainer.cohort)
+    if trainer:
+        views = ["Checks", "Summary by class", "Classes and gaps", "Distributions", "Correlations"]
+        view, tab = widgets.tabs("data view", views)
+        with tab:
+            if view == "Checks":
+                overview.show_checks(space, trainer)
+            elif view == "Summary by class":
+                overview.show_summary(trainer.cohort)
+            elif view == "Classes and gaps":
+                overview.show_balance_and_gaps(trainer.cohort)
+            elif view == "Distributions":
+                overview.show_distribution(space, trainer.cohort, trainer.cohort.usable)
+            else:
+                overview.show_correlations(trainer.cohort)

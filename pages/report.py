@@ -22,7 +22,8 @@ show.text(
 )
 saving.save_button(space, "Download the model file")
 
-if study.cohort and (dataset := space.dataset):
+if study.cohort and space.dataset:
+    notes = space.dataset.notes
     st.header("Hand over a report", anchor=False)
     show.text(
         "One file that opens in any browser, offline, and prints: the data, the methods in prose "
@@ -42,8 +43,6 @@ if study.cohort and (dataset := space.dataset):
     show.download(
         "Download the report",
         "report.html",
-        lambda: make_report(
-            study, *evaluations, reading_notes=dataset.notes, explained=explained
-        ).encode(),
+        lambda: make_report(study, *evaluations, reading_notes=notes, explained=explained).encode(),
         type="primary",
     )

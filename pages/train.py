@@ -17,7 +17,7 @@ space = workspace()
 st.title("Train", anchor=False)
 space.start_training()
 two_groups = space.trainer().cohort.classes.two_groups
-accuracies = st.container(height=118, border=False)
+accuracies = st.container()
 title, tab = widgets.tabs("model", list(PANELS), TITLES["logistic" if two_groups else "forest"])
 with tab:
     if two_groups or title == TITLES["forest"]:

@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
+import classifier as c
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -56,3 +58,13 @@ def clinic():
     table.loc[::11, "marker"] = np.nan
     table.loc[::17, "smoker"] = np.nan
     return table
+
+
+@pytest.fixture(scope="session")
+def wdbc_study(wdbc):
+    return c.train(c.Cohort.from_table(wdbc))
+
+
+@pytest.fixture
+def clinic_study(clinic):
+    return c.train(c.Cohort.from_table(clinic), settings=c.Settings(epochs=500, trees=20))

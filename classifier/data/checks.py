@@ -55,7 +55,7 @@ def run_checks(cohort: Cohort, rows: Integers) -> dict[str, Result]:
 
 
 def count_terms(cohort: Cohort) -> int:
-    """A regression's parameters: one for a number, and one less than its categories for the rest."""
+    """A regression's parameters: one for a number, and one for each category but the first."""
     extra = sum(len(cohort.features[name].cat.categories) - 2 for name in cohort.roles.categorical)
     return max(len(cohort.roles.features) + extra, 1)
 
@@ -83,8 +83,9 @@ class _Checks:
             return Result(PASSED, "Each patient has one row.")
         return Result(
             FINDING,
-            f"{counted((sizes > 1).sum(), 'patient')} with several rows, {sizes[sizes > 1].sum():,} "
-            "rows in all. A patient's rows stay on one side of every split, but weigh more.",
+            f"{counted((sizes > 1).sum(), 'patient')} with several rows, "
+            f"{sizes[sizes > 1].sum():,} rows in all. A patient's rows stay on one side of every "
+            "split, but weigh more.",
             Remedy("Keep each patient's first row", "first_row_only", True),
         )
 
@@ -130,7 +131,7 @@ class _Checks:
             high + 8 * (high - low),
             self.extremes,
         )
-        found = np.flatnonzero((high > low) & ((least < low) | (greatest > high)))
+        found = np.flatnonzero((high > low) & ((least < low) | (greatest > high))).tolist()
         if not len(found):
             return Result(PASSED, "No value lies far beyond the rest of its column.")
         worst = np.where(greatest > high, greatest, least)
@@ -156,7 +157,10 @@ class _Checks:
                 names.append(self.numeric_names[column])
         if not names:
             return Result(PASSED, "No column has zeros far below its other values.")
-        sentence = f"Zeros far below all other values, as if they stood for “not measured”: {quoted(names)}."
+        sentence = (
+            "Zeros far below all other values, as if they stood for “not measured”: "
+            f"{quoted(names)}."
+        )
         return Result(
             FINDING,
             sentence,
@@ -180,22 +184,24 @@ class _Checks:
         return _leave_out(
             scores.columns[order].tolist(),
             "No single feature nearly settles the diagnosis.",
-            f"Alone enough for an AUC of {GIVEAWAY_AUC} or more: {{}}. That is fine for what is known "
-            "before the diagnosis, and misleading for what follows from it.",
+            f"Alone enough for an AUC of {GIVEAWAY_AUC} or more: {{}}. That is fine for what is "
+            "known before the diagnosis, and misleading for what follows from it.",
         )
 
     def few_cases(self) -> Result:
         sizes, terms = patients_by_class(self.cohort, self.rows), count_terms(self.cohort)
         facts = (
             f"The smallest class, {quoted([self.cohort.classes.names[sizes.argmin()]])}, has "
-            f"{counted(sizes.min(), 'patient')} outside the test rows, for {counted(terms, 'weight')} to learn."
+            f"{counted(sizes.min(), 'patient')} outside the test rows, for "
+            f"{counted(terms, 'weight')} to learn."
         )
         if sizes.min() >= CASES_PER_TERM * terms:
             return Result(PASSED, facts)
-        remedy = Remedy("Steady logistic regression with an L2 penalty", "l2", 0.01)
+        remedy = Remedy("Add an L2 penalty", "l2", 0.01)
         return Result(
             FINDING,
-            f"{facts} With fewer than {CASES_PER_TERM} for each, models tend to fit noise.",
+            f"{facts} With fewer than {CASES_PER_TERM} for each, models tend to fit noise. A "
+            "penalty curbs that.",
             remedy if self.cohort.classes.two_groups else None,
         )
 

@@ -167,7 +167,7 @@ class Cohort:
         """The same rows and groups, with only features that were selected on the training rows."""
         categorical = tuple(name for name in self.roles.categorical if name in features)
         dropped = dict.fromkeys(
-            self.features.columns.difference(features, sort=False), "not selected"
+            self.features.columns.difference(list(features), sort=False), "not selected"
         )
         return replace(
             self,
@@ -191,7 +191,11 @@ class Cohort:
         codes = patients.same_row(both.astype(dict.fromkeys(self.roles.categorical, "category")))
         codings = [codes] if patients.copies_are_no_accident(both, codes) else []
         name = self.roles.patient_id
-        if name in table and columns.column_kinds(self.table[[name]])[name] != Kind.ROW_NUMBER:
+        if (
+            name
+            and name in table
+            and columns.column_kinds(self.table[[name]])[name] != Kind.ROW_NUMBER
+        ):
             ids = pd.concat([as_text(self.table[name]), as_text(table[name])])
             codings.append(patients.same_value(ids))
         groups = patients.linked(len(both), codings)

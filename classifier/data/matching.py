@@ -146,8 +146,8 @@ def _by_position(
     ]
     if min(misfits) > 0.2:
         raise InputError(
-            f"This file has no header, and {min(misfits):.0%} of its values are unlike those at the "
-            "same position in the training file. Put the columns in the same order as there."
+            f"This file has no header, and {min(misfits):.0%} of its values are unlike those at "
+            "the same position in the training file. Put the columns in the same order as there."
         )
     return dict(zip(layouts[int(np.argmin(misfits))], table.columns, strict=True))
 

@@ -23,7 +23,7 @@ def same_row(features: pd.DataFrame) -> Integers:
     """A code for each distinct row of prepared features."""
     numeric = numeric_columns(features)
     numbers = features.iloc[:, numeric].to_numpy(float).T
-    categories = [features.iloc[:, column].cat.codes for column in np.flatnonzero(~numeric)]
+    categories = [features[name].cat.codes for name in features.columns[~numeric]]
     digest = np.zeros(len(features), np.uint64)
     for column in [*numbers, *categories]:
         digest ^= np.asarray(column, float).view(np.uint64)

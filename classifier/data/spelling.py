@@ -19,7 +19,8 @@ MISSING = frozenset(
 _SPACERS = " '’\u00a0\u202f\u2009"
 _THOUSANDS = {".": f"[,{_SPACERS}]", ",": f"[.{_SPACERS}]"}
 _NUMBER = {
-    mark: rf"[-+−]?(([0-9]+|[1-9][0-9]{{0,2}}({thousands}[0-9]{{3}})+)(\{mark}[0-9]*)?|\{mark}[0-9]+)"
+    mark: rf"[-+−]?(([0-9]+|[1-9][0-9]{{0,2}}({thousands}[0-9]{{3}})+)"
+    rf"(\{mark}[0-9]*)?|\{mark}[0-9]+)"
     r"([eE][-+]?[0-9]+)?"
     for mark, thousands in _THOUSANDS.items()
 }

@@ -60,7 +60,10 @@ class Split:
             return (
                 f"{train} rows train the models, {validation} validate them and {test} test them."
             )
-        moved = f" {counted(self.moved, 'later row')} joined the training rows, to stay with the same patient."
+        moved = (
+            f" {counted(self.moved, 'later row')} joined the training rows, to stay with the same "
+            "patient."
+        )
         return (
             f"{train} rows train the models and {test} test them. Logistic regression sets "
             f"{validation} of the training rows aside for validation." + moved * (self.moved > 0)
@@ -145,8 +148,8 @@ def _split_in_order(cohort: Cohort, first_rows: int, seed: int) -> Split:
     sizes = patients_by_class(cohort, rows[trains])
     if sizes.min() < 2:
         raise InputError(
-            f"The first {counted(first_rows, 'row')} hold {counted(sizes.min(), 'patient')} of class "
-            f"{quoted([cohort.classes.names[sizes.argmin()]])}, too few to learn from. "
+            f"The first {counted(first_rows, 'row')} hold {counted(sizes.min(), 'patient')} of "
+            f"class {quoted([cohort.classes.names[sizes.argmin()]])}, too few to learn from. "
             "Train on more rows, or split at random."
         )
     moved = int((trains & ~early).sum())

@@ -22,8 +22,9 @@ class Suggestion(NamedTuple):
 def class_counts(column: pd.Series) -> pd.Series:
     """The number of rows in each class, numbers in their order and then text in its."""
     counts = merge_spellings(column).value_counts()
-    numbers = pd.to_numeric(counts.index, errors="coerce")
-    return counts.iloc[np.lexsort([counts.index.str.casefold().to_numpy(str), numbers])]
+    numbers = pd.to_numeric(counts.index.to_series(), errors="coerce").to_numpy(float)
+    names = np.array([name.casefold() for name in counts.index], str)
+    return counts.iloc[np.lexsort([names, numbers])]
 
 
 def suggest_label(table: pd.DataFrame, kinds: dict[str, Kind]) -> Suggestion:
@@ -39,7 +40,7 @@ def suggest_label(table: pd.DataFrame, kinds: dict[str, Kind]) -> Suggestion:
     scores = {}
     for name in names:
         distinct = sample[name].dropna().unique()
-        if 2 <= len(distinct) <= (MAX_CLASSES if likeness[name] else min(10, len(sample) - 1)):
+        if 2 <= len(distinct) <= (MAX_CLASSES if likeness[name] else min(10, len(sample) / 2)):
             telling = len(distinct) == 2 and vocabulary.disease_by_name([str(v) for v in distinct])
             place = 1 if name == names[-1] else 0.5 if name == names[0] else 0
             scores[name] = 2 * likeness[name] + 2.5 * bool(telling) + place

@@ -110,7 +110,8 @@ def _between_models(evaluation: Evaluation) -> str:
             TITLES[name].lower() for name in ((first, second) if wins > losses else (second, first))
         )
         clear.append(
-            f"{better} is right more often than {worse} ({'p < 0.001' if p < 0.001 else f'p = {p:.3f}'})"
+            f"{better} is right more often than {worse} "
+            f"({'p < 0.001' if p < 0.001 else f'p = {p:.3f}'})"
         )
     if not clear:
         return f"On these {patients}, the differences between the models could be chance."

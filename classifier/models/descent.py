@@ -67,7 +67,7 @@ def _tile(values: Floats, labels: Integers, precision: type) -> Tiles:
     for row in range(TILE):
         rows = values[row::TILE]
         cells[: len(rows), 1 : values.shape[1] + 1, row] = rows
-    signs = np.zeros(n_tiles * TILE, precision)
+    signs: NDArray[Any] = np.zeros(n_tiles * TILE, precision)
     signs[:n_rows] = 2 * labels - 1
     return Tiles(cells.reshape(n_tiles, n_columns * TILE), signs.reshape(n_tiles, TILE), n_rows)
 

@@ -162,6 +162,7 @@ def _software(study: Study) -> str:
         f"{name} {version(name)}" for name in ("numpy", "pandas", "numba", "scikit-learn")
     )
     return (
-        f"Made on {date.today()} by Cancer Classifier {__version__}, with Python {python_version()}, "
-        f"{libraries}. Seed {study.design.plan.seed}. The table's fingerprint begins {study.design.fingerprint[:16]}."
+        f"Made on {date.today()} by Cancer Classifier {__version__}, with Python "
+        f"{python_version()}, {libraries}. Seed {study.design.plan.seed}. The table's fingerprint "
+        f"begins {study.design.fingerprint[:16]}."
     )

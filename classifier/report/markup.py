@@ -14,15 +14,16 @@ NOT_A_DEVICE = (
 STYLE = """
 .cc-scroll { overflow: auto; max-width: 100%; }
 .cc-table { border-collapse: collapse; width: 100%; font-size: 0.9rem; }
-.cc-table caption { caption-side: top; text-align: left; font-weight: 600; color: inherit; padding: 0.3rem 0; }
+.cc-table caption { caption-side: top; text-align: left; font-weight: 600; color: inherit; }
 .cc-table th, .cc-table td {
   padding: 0.35rem 0.6rem; text-align: left; vertical-align: top; overflow-wrap: break-word;
-  border-bottom: 1px solid rgba(127, 135, 145, 0.3); font-variant-numeric: tabular-nums; max-width: 22rem;
+  border-bottom: 1px solid rgba(127, 135, 145, 0.3);
+  font-variant-numeric: tabular-nums; max-width: 22rem;
 }
 .cc-table thead th { border-bottom: 2px solid rgba(127, 135, 145, 0.6); font-weight: 600; }
 .cc-table tbody th { font-weight: 500; }
-.cc-table small, .cc-card small { display: block; opacity: 0.85; font-weight: 400; font-size: 0.8rem; }
-.cc-dot { display: inline-block; width: 0.7em; height: 0.7em; margin-right: 0.4em; border-radius: 50%; }
+.cc-table small, .cc-card small { display: block; font-weight: 400; font-size: 0.8rem; }
+.cc-dot { display: inline-block; padding: 0.35em; margin-right: 0.4em; border-radius: 50%; }
 .cc-cards { display: flex; flex-wrap: wrap; gap: 0.8rem; }
 .cc-card {
   flex: 1 1 11rem; padding: 0.7rem 1rem; border-radius: 0.5rem; overflow-wrap: anywhere;
@@ -33,7 +34,7 @@ STYLE = """
 
 
 _DOCUMENT_STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1b1f24; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 60rem; margin: auto; padding: 1rem; }
 h2 { border-bottom: 1px solid #ccc; margin-top: 2rem; }
 h1, h2, h3, caption { break-after: avoid; }
 figure { margin: 1rem 0; width: 42rem; max-width: 100%; break-inside: avoid; }
@@ -64,7 +65,8 @@ def document(title: str, body: Iterable[str]) -> str:
         f'<meta http-equiv="Content-Security-Policy" content="{_OFFLINE}">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"{tag('title', title)}<style>{STYLE}{_DOCUMENT_STYLE}</style></head>"
-        f"<body><main>{tag('h1', title)}{''.join(body)}{tag('p', NOT_A_DEVICE)}</main></body></html>"
+        f"<body><main>{tag('h1', title)}{''.join(body)}"
+        f"{tag('p', NOT_A_DEVICE)}</main></body></html>"
     )
 
 
@@ -100,7 +102,8 @@ def table(
     )
     title = tag("caption", caption) if caption else ""
     return (
-        f'<div class="cc-scroll" tabindex="0"><table class="cc-table">{title}<thead><tr>{head}</tr></thead>'
+        f'<div class="cc-scroll" tabindex="0"><table class="cc-table">{title}'
+        f"<thead><tr>{head}</tr></thead>"
         f"<tbody>{''.join(rows)}</tbody></table></div>"
     )
 
@@ -108,7 +111,8 @@ def table(
 def cards(items: Iterable[tuple[str, str, str]], colours: Mapping[str, str] | None = None) -> str:
     """Figures at a glance, each with a title, a value and details. `colours` marks values."""
     boxes = (
-        f'<div class="cc-card">{escape(title)}<strong>{_dot((colours or {}).get(value))}{escape(value)}</strong>'
+        f'<div class="cc-card">{escape(title)}'
+        f"<strong>{_dot((colours or {}).get(value))}{escape(value)}</strong>"
         f"{_lines(details)}</div>"
         for title, value, details in items
     )

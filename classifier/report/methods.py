@@ -14,7 +14,8 @@ from classifier.study.study import Study
 def participants(cohort: Cohort, notes: list[str]) -> list[str]:
     rows, columns = cohort.table.shape
     return [
-        f"The table had {counted(rows, 'row')} and {counted(columns, 'column')}. {cohort.describe()}",
+        f"The table had {counted(rows, 'row')} and {counted(columns, 'column')}. "
+        f"{cohort.describe()}",
         *notes,
     ]
 
@@ -22,12 +23,13 @@ def participants(cohort: Cohort, notes: list[str]) -> list[str]:
 def predictors(cohort: Cohort) -> list[str]:
     roles = cohort.roles
     sentences = [
-        f"The models used {counted(len(roles.features), 'predictor')}: {quoted(roles.features, 60)}."
+        f"The models used {counted(len(roles.features), 'predictor')}: "
+        f"{quoted(roles.features, 60)}."
     ]
     if cohort.selected_from:
         sentences.append(
-            f"They were selected from {len(cohort.selected_from.features):,} candidates by recursive "
-            "feature elimination, without the test rows."
+            f"They were selected from {len(cohort.selected_from.features):,} candidates by "
+            "recursive feature elimination, without the test rows."
         )
     if roles.categorical:
         sentences.append(f"Treated as categories: {quoted(roles.categorical, 60)}.")
@@ -49,16 +51,18 @@ def preparation(cohort: Cohort) -> list[str]:
         sentences.append(f"Zeros in {quoted(roles.zero_is_missing, 30)} counted as missing.")
     for name, (low, high) in roles.valid_ranges.items():
         sentences.append(
-            f"Values of {quoted([name])} outside {number_text(low)} to {number_text(high)} counted as missing."
+            f"Values of {quoted([name])} outside {number_text(low)} to {number_text(high)} "
+            "counted as missing."
         )
     if gaps.empty:
         return [*sentences, "No predictor had a missing value."]
     return [
         *sentences,
-        f"Values were missing in {counted(len(gaps), 'predictor')}, most often in {quoted(gaps.index[:1])} "
-        f"({gaps.iloc[0]:.1%}). No row was excluded for that. A missing value abstained from the midpoint "
-        "vote. Otherwise a missing number was replaced by the training median; a missing category "
-        "counted as the training mix in logistic regression, and as a category of its own in the forest.",
+        f"Values were missing in {counted(len(gaps), 'predictor')}, most often in "
+        f"{quoted(gaps.index[:1])} ({gaps.iloc[0]:.1%}). No row was excluded for that. A missing "
+        "value abstained from the midpoint vote. Otherwise a missing number was replaced by the "
+        "training median; a missing category counted as the training mix in logistic regression, "
+        "and as a category of its own in the forest.",
     ]
 
 
@@ -87,15 +91,20 @@ def modelling(study: Study) -> list[str]:
             "In the midpoint vote, each predictor voted by a cutoff halfway between the two class "
             "means, or for the class in which the patient's category was relatively more common. "
             "Ties went to the disease.",
-            f"Logistic regression was fitted by full-batch gradient descent on the mean cross-entropy, "
-            f"for {settings.epochs:,} epochs at a learning rate of {settings.learning_rate:g}, with {penalty}. "
-            f"Predictors were {scaling} on the training rows{chosen}.",
+            "Logistic regression was fitted by full-batch gradient descent on the mean "
+            f"cross-entropy, for {settings.epochs:,} epochs at a learning rate of "
+            f"{settings.learning_rate:g}, with {penalty}. Predictors were {scaling} on the "
+            f"training rows{chosen}.",
         ]
-    search = f", chosen from {listed([str(m) for m in forest.oob_error_by_m_.index])} by out-of-bag error"
+    search = (
+        f", chosen from {listed([str(m) for m in forest.oob_error_by_m_.index])} by out-of-bag "
+        "error"
+    )
     sentences.append(
-        f"The random forest had {counted(settings.trees, 'unpruned ID3 tree')}, each grown on a bootstrap "
-        f"sample of patients by information gain, with {counted(forest.max_features_, 'predictor')} drawn at "
-        f"each node{search * (settings.max_features == 'oob')}."
+        f"The random forest had {counted(settings.trees, 'unpruned ID3 tree')}, each grown on a "
+        "bootstrap sample of patients by information gain, with "
+        f"{counted(forest.max_features_, 'predictor')} drawn at each "
+        f"node{search * (settings.max_features == 'oob')}."
     )
     return sentences
 
@@ -103,7 +112,8 @@ def modelling(study: Study) -> list[str]:
 def output(study: Study) -> list[str]:
     calibration = (
         "Each model's score was turned into a risk by Platt scaling, fitted to out-of-sample "
-        f"predictions for training rows: out-of-bag for the forest, and otherwise from {INNER_FOLDS} inner folds."
+        "predictions for training rows: out-of-bag for the forest, and otherwise from "
+        f"{INNER_FOLDS} inner folds."
     )
     if not study.design.classes.two_groups:
         return [calibration, "The diagnosis was the class with the most votes."]
@@ -118,12 +128,12 @@ def output(study: Study) -> list[str]:
 
 
 STATISTICS = (
-    "Intervals are 95% and count patients, not rows, folds or repeats: Wilson's for proportions, F1 "
-    "and average precision, Simel's for likelihood ratios, Newcombe's score interval for the AUC, a "
-    "logit interval for the Brier score, and Wald's for calibration. Models were compared on the same "
-    "patients by McNemar's exact test with Holm's correction. In cross-validation, imputation, "
-    "scaling and its choice, the predictors drawn at each node, calibration and thresholds were all "
-    "refitted within each fold."
+    "Intervals are 95% and count patients, not rows, folds or repeats: Wilson's for proportions, "
+    "F1 and average precision, Simel's for likelihood ratios, Newcombe's score interval for the "
+    "AUC, a logit interval for the Brier score, and Wald's for calibration. Models were compared "
+    "on the same patients by McNemar's exact test with Holm's correction. In cross-validation, "
+    "imputation, scaling and its choice, the predictors drawn at each node, calibration and "
+    "thresholds were all refitted within each fold."
 )
 
 LEFT_TO_THE_AUTHOR = [

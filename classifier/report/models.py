@@ -77,9 +77,10 @@ def sample_size(trainer: Trainer, explained: float) -> tuple[str, str]:
     needed = minimum_sample_size(terms, prevalence, r_squared)
     sentence = (
         f"By Riley's criteria, a regression with {counted(terms, 'weight')} at a prevalence of "
-        f"{prevalence:.0%} needs at least {max(needed):,} patients; {sizes.sum():,} train these models, "
-        f"which is {'enough' if sizes.sum() >= max(needed) else 'too few'}. This assumes that it explains "
-        f"{explained:.0%} of the outcome's variation (Cox-Snell R² {r_squared:.3f}). A forest usually needs more."
+        f"{prevalence:.0%} needs at least {max(needed):,} patients; {sizes.sum():,} train these "
+        f"models, which is {'enough' if sizes.sum() >= max(needed) else 'too few'}. This assumes "
+        f"that it explains {explained:.0%} of the outcome's variation (Cox-Snell R² "
+        f"{r_squared:.3f}). A forest usually needs more."
     )
     aims = [
         "Weights exaggerated by at most 10%",

@@ -15,7 +15,10 @@ MOST_ROWS = 200
 SHEET_ROWS = 30
 
 _PARTS = {
-    "training": "In the training rows: the models have seen this diagnosis, so agreeing with it proves little.",
+    "training": (
+        "In the training rows: the models have seen this diagnosis, so agreeing with it proves "
+        "little."
+    ),
     "validation": "In the validation rows: not trained on, but used to choose settings.",
     "test": "In the test rows: the models never saw this patient.",
     "unused": "Not in the training rows, and not tested on.",
@@ -91,8 +94,9 @@ def score_sentence(
 ) -> str:
     baseline, moved = explanation.baseline_score, contributions.sum()
     return (
-        f"The average training patient scores {baseline:+.2f}. This patient's values add {moved:+.2f}, "
-        f"which makes {baseline + moved:+.2f}. A score of 0 or more speaks for {classes[1]}."
+        f"The average training patient scores {baseline:+.2f}. This patient's values add "
+        f"{moved:+.2f}, which makes {baseline + moved:+.2f}. A score of 0 or more speaks for "
+        f"{classes[1]}."
     )
 
 
@@ -132,7 +136,8 @@ def sheet(explanation: Explanation, predictor: Predictor) -> str:
         markup.tag("p", f"Thresholds. {'. '.join(thresholds)}.") if thresholds else "",
         markup.tag(
             "p",
-            f"Made on {date.today()}, with models trained on {sum(predictor.design.class_sizes):,} rows.",
+            f"Made on {date.today()}, with models trained on "
+            f"{sum(predictor.design.class_sizes):,} rows.",
         ),
     ]
     return markup.document(

@@ -43,7 +43,8 @@ class Manifest(Stamp):
 
 def pack(predictor: Predictor, summaries: tuple[Summary, ...]) -> bytes:
     """The same study always gives the same bytes."""
-    headers, members = {}, {}
+    headers = {}
+    members: dict[str, bytes] = {}
     for name, model in predictor.models.items():
         headers[name], arrays = stored.take_apart(model)
         members |= {f"{name}/{key}.npy": _array_bytes(array) for key, array in arrays.items()}
@@ -120,7 +121,8 @@ def _members(data: bytes) -> dict[str, bytes]:
         raise foreign
     if _too_large({name: entry.file_size for name, entry in entries.items()}):
         raise _Refusal(
-            "Unpacked, this model file is larger than the limit of 1 GB. Save it again with fewer trees."
+            "Unpacked, this model file is larger than the limit of 1 GB. Save it again with "
+            "fewer trees."
         )
     stamp = msgspec.json.decode(_unpack(archive, entries[MANIFEST]))
     if not isinstance(stamp, dict) or stamp.get("format") != FORMAT:

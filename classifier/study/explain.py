@@ -60,7 +60,7 @@ class Explanation:
     def votes_text(self, model: str) -> str:
         """What a model counted, before calibration."""
         if model == "logistic":
-            return f"uncalibrated output {self.verdicts.loc[model, 'share']:.1%}"
+            return f"uncalibrated output {self.verdicts['share'][model]:.1%}"
         tally = self.midpoint_tally if model == "midpoint" else self.forest_tally
         noun = "vote" if model == "midpoint" else "tree"
         shown = {name: round(count, 1) for name, count in tally.items() if count or len(tally) == 2}
@@ -108,7 +108,8 @@ def explain_row(predictor: Predictor, row: pd.DataFrame, unreadable: dict[str, A
     }
     forest = cast(ID3Forest, models["forest"])
     trees = (forest.predict_proba(row)[0] * forest.n_estimators).round(9)
-    midpoint, tally, contributions, baseline = None, {}, None, 0.0
+    midpoint, contributions, baseline = None, None, 0.0
+    tally: dict[str, int] = {}
     if len(classes) == 2:
         midpoint, tally = _midpoint_votes(
             cast(MidpointClassifier, models["midpoint"]), row, classes

@@ -35,7 +35,7 @@ class Settings:
             raise InputError(f'scaling is {self.scaling!r}. Give "auto", "minmax" or "standard".')
 
     def of(self, model: str) -> tuple[Any, ...]:
-        """The settings that one model depends on, in its estimator's order."""
+        """The settings that one model depends on."""
         logistic = (self.learning_rate, self.epochs, self.scaling, self.l2)
         return {"logistic": logistic, "forest": (self.trees, self.max_features)}.get(model, ())
 
@@ -48,9 +48,11 @@ def model_names(n_classes: int) -> tuple[str, ...]:
 def unfitted(model: str, settings: Settings, seed: int, n_jobs: int = -1) -> Any:
     """The estimator that the settings describe."""
     if model == "logistic":
-        return GradientLogistic(*settings.of(model), random_state=seed)
+        return GradientLogistic(
+            settings.learning_rate, settings.epochs, settings.scaling, settings.l2, seed
+        )
     if model == "forest":
-        return ID3Forest(*settings.of(model), n_jobs=n_jobs, random_state=seed, oob_score=True)
+        return ID3Forest(settings.trees, settings.max_features, True, n_jobs, seed, oob_score=True)
     return MidpointClassifier()
 
 

@@ -97,7 +97,10 @@ class Calibration:
     def formula(self) -> str:
         """The risk as a function of the logistic score."""
         bounded = f"{SCORE_LIMIT:g} × tanh(score / {SCORE_LIMIT:g})"
-        return f"1 / (1 + exp(−z)), where z = {self.intercepts[0]:.9g} + {self.slopes[0]:.9g} × {bounded}"
+        return (
+            f"1 / (1 + exp(−z)), where z = {self.intercepts[0]:.9g} + {self.slopes[0]:.9g} × "
+            f"{bounded}"
+        )
 
     def describe(self, threshold: Threshold) -> str:
         risk = f"a risk of {self.risk_at(threshold):.1%} or more"
@@ -173,6 +176,6 @@ def _out_of_sample(
     folds = [fold for fold in folds if np.ptp(labels[fold[0]])]
     rarer = np.bincount(labels[rows]).min()
     folds = folds[:1] if len(rows) > INNER_FOLDS * ENOUGH_ROWS and rarer > ENOUGH_ROWS else folds
-    scores = map_watched(predict, folds, thread_count(trainer.n_jobs), progress)
+    parts = map_watched(predict, folds, thread_count(trainer.n_jobs), progress)
     held_out = np.concatenate([rows[:0], *(fold[1] for fold in folds)])
-    return np.concatenate([np.empty((0, 1)), *scores]), labels[held_out]
+    return np.concatenate([np.empty((0, 1)), *parts]), labels[held_out]

@@ -173,9 +173,10 @@ class Study(Predictor):
         seen = self.cohort.recognises(table, features, self.split.before_test)
         if seen.any():
             raise InputError(
-                f"{counted(seen.sum(), 'row')} of this table, first patient row {seen.argmax() + 1:,}, "
-                "match the ID or all values of a patient who trained the models, so it is not "
-                "external. Remove them; if the IDs merely coincide, remove the ID column."
+                f"{counted(seen.sum(), 'row')} of this table, first patient row "
+                f"{seen.argmax() + 1:,}, match the ID or all values of a patient who trained the "
+                "models, so it is not external. Remove them; if the IDs merely coincide, remove "
+                "the ID column."
             )
 
 

@@ -105,7 +105,7 @@ def best_of_sweep(table: pd.DataFrame) -> tuple[float, int]:
 def learning_curve(
     trainer: Trainer, settings: Settings, progress: Progress = unwatched
 ) -> pd.DataFrame:
-    """Each model's AUC by the number of rows it trains on, cross-validated without the test rows."""
+    """Each model's AUC by its number of training rows, cross-validated without the test rows."""
     cohort, seed = trainer.cohort, trainer.seed
     rows = trainer.split.before_test
     n_folds = min(5 if len(rows) < 5000 else 3, int(patients_by_class(cohort, rows).min()))

@@ -31,8 +31,9 @@ def run_page(page: Any) -> None:
     except Exception:
         logging.getLogger("classifier").exception("A page failed.")
         st.error(
-            "Something went wrong in the dashboard itself. Your data is still loaded. Undo the last "
-            "change, and please report the lines in the server's window: they hold no patient data."
+            "Something went wrong in the dashboard itself. Your data is still loaded. Undo the "
+            "last change, and please report the lines in the server's window: they hold no "
+            "patient data."
         )
     if shown_for != (space.dataset, space.opened, space.is_ready()):
         st.rerun()

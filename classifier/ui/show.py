@@ -52,7 +52,8 @@ def grid(table: pd.DataFrame, description: str, most: int = 1000, **options: Any
     st.dataframe(shown, alt=description, hide_index=True, placeholder="", **options)
     if shown.shape != table.shape:
         note(
-            f"Showing {len(shown):,} of {len(table):,} rows and {shown.shape[1]:,} of {table.shape[1]:,} columns."
+            f"Showing {len(shown):,} of {len(table):,} rows and {shown.shape[1]:,} of "
+            f"{table.shape[1]:,} columns."
         )
 
 

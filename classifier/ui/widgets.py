@@ -76,10 +76,7 @@ def tabs(key: str, titles: Sequence[str], default: str | None = None) -> tuple[s
 
 def folded(title: str, key: str | None = None) -> Any:
     """An expander if it is open, otherwise None, so that its content can be skipped."""
-    notes, key = workspace().notes, key or title
-    if st.session_state.get(key) != notes.get(key, False):
-        st.session_state[key] = notes.get(key, False)
-    box = st.expander(title, key=key, on_change=lambda: notes.update({key: st.session_state[key]}))
+    box = noted(st.expander, title, False, key=f"unfolded {key or title}")
     return box if box.open else None
 
 

@@ -22,7 +22,8 @@ def test_the_example_needs_no_keyword(wdbc):
 @pytest.mark.parametrize(
     ("classes", "column", "disease"),
     [
-        ("B M", "x", "M"), ("0 1", "death", "1"), ("No Yes", "x", "Yes"), ("False True", "x", "True"),
+        ("B M", "x", "M"), ("0 1", "death", "1"), ("No Yes", "x", "Yes"),
+        ("False True", "x", "True"),
         ("benign malignant", "x", "malignant"), ("ckd notckd", "x", "ckd"),
         ("no-recurrence recurrence", "x", "recurrence"), ("AML control", "x", "AML"),
         ("abnormal normal", "x", "abnormal"), ("healthy unhealthy", "x", "unhealthy"),

@@ -83,11 +83,18 @@ SAME_TABLE = {
     "trailing in some rows": lines(HEADER, ROWS[0] + ",", *ROWS[1:4], ROWS[4] + ",,", ROWS[5]),
     "empty columns": lines(*(f",{row},," for row in (HEADER, *ROWS))),
     "stray case and spaces": CLEAN.replace("2.5,left,B", "2.5, LEFT\t,b ").replace(",61", ",\t61"),
-    **{f"missing as {gap}": CLEAN.replace(",,", f",{gap},") for gap in ("?", "NA", "n/a", "NaN", "null", ".", "-", "#DIV/0!")},
+    **{
+        f"missing as {gap}": CLEAN.replace(",,", f",{gap},")
+        for gap in ("?", "NA", "n/a", "NaN", "null", ".", "-", "#DIV/0!")
+    },
     "workbook": workbook(data=CELLS),
-    "second sheet": workbook(notes=[["Read me"]], data=[["Study"], [], *([None, *row] for row in CELLS)]),
-    "excel error": workbook(data=[["#N/A" if cell is None else cell for cell in row] for row in CELLS]),
-}  # fmt: skip
+    "second sheet": workbook(
+        notes=[["Read me"]], data=[["Study"], [], *([None, *row] for row in CELLS)]
+    ),
+    "excel error": workbook(
+        data=[["#N/A" if cell is None else cell for cell in row] for row in CELLS]
+    ),
+}
 
 
 @pytest.mark.parametrize("content", SAME_TABLE.values(), ids=SAME_TABLE)
@@ -117,7 +124,11 @@ def test_skipped_rows_are_reported(name):
         (lines("ill,side", *["yes,left", "no,right", "no,left"] * 4), ["ill", "side"], 12),
         (lines("unknown,M", *["61,M", "47,B"] * 4), ["column 1", "column 2"], 9),
         (lines("age,cancer", *["61,cancer", "47,none"] * 4), ["age", "cancer"], 8),
-        (lines("A study", "?,?,?,M", *["1,2,3,M", "4,5,6,B"] * 4), [f"column {n}" for n in range(1, 5)], 9),
+        (
+            lines("A study", "?,?,?,M", *["1,2,3,M", "4,5,6,B"] * 4),
+            [f"column {n}" for n in range(1, 5)],
+            9,
+        ),
         (lines("0,1,2,3", *["5.1,3.5,1.4,0", "4.9,3,1.2,1"] * 4), ["0", "1", "2", "3"], 8),
         (lines("id,101,205", *["a,3.5,1.4", "b,3,1.2"] * 4), ["id", "101", "205"], 8),
         ("a,a,a (2),\n1,2,3,4\n", ["a", "a (3)", "a (2)", "column 4"], 1),
@@ -128,7 +139,7 @@ def test_skipped_rows_are_reported(name):
         ("#,age\n#1,61\n#2,47\n", ["#", "age"], 2),
         ("age,ill\n61,M\n?,?\n", ["age", "ill"], 2),
     ],
-)  # fmt: skip
+)
 def test_names_and_rows(content, names, n_rows):
     table = read(content)
     assert (list(table), len(table)) == (names, n_rows)
@@ -232,9 +243,15 @@ def test_generated_tables_survive_every_dialect(
     names = [f"{'field' if header else 'column'} {number + 1}" for number in range(len(columns))]
     table = pd.DataFrame(dict(zip(names, columns, strict=True)))
     text = table.to_csv(
-        None, sep=sep, decimal=decimal, lineterminator=end, header=header, index=False, na_rep=gap,
+        None,
+        sep=sep,
+        decimal=decimal,
+        lineterminator=end,
+        header=header,
+        index=False,
+        na_rep=gap,
         quoting=quoting,
-    )  # fmt: skip
+    )
     pd.testing.assert_frame_equal(read(text.encode(encoding)), table)
 
 

@@ -13,7 +13,8 @@ Row = list[str]
 
 _ATTRIBUTE = re.compile(r"#\s*attribute[\s:]+(.+)", re.IGNORECASE)
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[^\W\d]*/[\w²/ .]+|[-=_]+|%|°[cf]|[mckµμn]?[mgls][23²³]?|mmhg|bpm|years?|yrs|months|days",
+    r"[(\[].*[)\]]|[^\W\d]*/[\w²/ .]+|[-=_]+|%|°[cf]"
+    r"|[mckµμn]?[mgls][23²³]?|mmhg|bpm|years?|yrs|months|days",
     re.IGNORECASE,
 )
 

@@ -49,13 +49,13 @@ class _Spellings:
 
 
 class ColumnReader:
-    """`decimal` is the user's choice. `presumed` settles cells such as 1.234 if nothing else does."""
+    """`decimal` is the user's choice. `separator` settles 1.234 if no other cell does."""
 
-    def __init__(self, grid: Grid, names: list[str], decimal: str | None, presumed: str) -> None:
-        self._grid, self._names, self._chosen, self._presumed = grid, names, decimal, presumed
+    def __init__(self, grid: Grid, names: list[str], decimal: str | None, separator: str) -> None:
+        self._grid, self._names, self._chosen, self._separator = grid, names, decimal, separator
         sample = _Spellings(self._sample())
         self.decimal = decimal or sample.leading_mark(sample.codes)
-        in_doubt = self.decimal is None and presumed == ";" and sample.unclear.any()
+        in_doubt = self.decimal is None and separator == ";" and sample.unclear.any()
         self._plain = self.decimal != "," and not in_doubt
 
     def read(self) -> pd.DataFrame:
@@ -115,12 +115,12 @@ class ColumnReader:
             return self.decimal
         row = int(unclear.argmax())
         cell = spellings.texts[codes[row]].as_py()
-        if self._presumed == "," or ("." in cell and self._presumed != ";"):
+        if self._separator == "," or ("." in cell and self._separator != ";"):
             return "."
         raise InputError(
             f"{self._place(row, column)} holds {quoted([cell])}, which could be "
-            f"{re.sub('[.,]', '', cell)} or {cell.replace(',', '.')}, and no other cell settles it. "
-            "Choose the decimal mark in the reading options."
+            f"{re.sub('[.,]', '', cell)} or {cell.replace(',', '.')}, and no other cell settles "
+            "it. Choose the decimal mark in the reading options."
         )
 
     def _text_column(
@@ -174,7 +174,7 @@ class ColumnReader:
 
 
 def _cast(cells: pa.Array, out: Floats) -> bool:
-    """Convert plain numbers, the usual case, in one call. False if some cell needs a closer look."""
+    """Convert plain numbers, the usual case, in one call. False if a cell needs a closer look."""
     for has_gaps in (False, True):
         if has_gaps:
             cells = pc.if_else(pc.is_in(cells, _USUAL_MISSING), None, cells)

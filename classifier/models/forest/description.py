@@ -29,7 +29,8 @@ class Node(NamedTuple):
 def describe_tree(forest: ID3Forest, number: int, depth: int, most: int = 150) -> list[Node]:
     """The top of one tree, level by level, to `depth` questions or about `most` nodes."""
     tree, names = _tree(forest, number), forest.feature_names()
-    gains, nodes, waiting = tree.gains(), [], deque([(0, 0, 0)])
+    gains, waiting = tree.gains(), deque([(0, 0, 0)])
+    nodes: list[Node] = []
     while waiting:
         node, parent, level = waiting.popleft()
         _, first, feature = tree.nodes[node].tolist()

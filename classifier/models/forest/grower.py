@@ -123,7 +123,7 @@ def _weight(entry: Any) -> Any:
 
 
 @kernel(allocates=False, forceinline=True)
-def _fill_histogram(column: Bytes, entries: Words, scratch: _Scratch) -> int:
+def _fill_histogram(column: Bytes, entries: Words, scratch: _Scratch) -> Any:
     """Count the classes in each bin, and list the occupied bins. Returns how many those are."""
     histogram, flags, occupied = scratch.histogram, scratch.flags, scratch.occupied
     for position in range(len(entries)):
@@ -197,7 +197,7 @@ def _cost_by_threshold(n_occupied: int, totals: Counts, n_log_n: Table, scratch:
 
 
 @kernel(allocates=False, forceinline=True)
-def _split_at(column: Bytes, entries: Words, spare: Words, last_bin: int) -> int:
+def _split_at(column: Bytes, entries: Words, spare: Words, last_bin: int) -> Any:
     """Move rows up to `last_bin` to the front, keeping their order. Returns how many they are."""
     lower, upper = word(0), word(0)
     for position in range(len(entries)):
@@ -246,7 +246,7 @@ def _count_classes(entries: Words, totals: Counts) -> int:
             entry = entries[position]
             total += _weight(entry) if _class_start(entry) == word(label * 256) else word(0)
         totals[label] = total
-        present += total > 0
+        present += 1 if total else 0
         last = label if total else last
     return last if present == 1 else -1
 
@@ -279,7 +279,7 @@ def _choose_split(
             continue
         n_tried += 1
         if cost >> 8 < best >> 8:  # among equals, the first drawn wins
-            best, chosen = cost, np.int64(feature)
+            best, chosen = cost, np.int64(feature)  # type: ignore[assignment]
             below, above = occupied[cost & 255], occupied[(cost & 255) + 1]
     return chosen, below, above, n_spent
 

@@ -90,7 +90,8 @@ def _cross_validation(space: Workspace, study: Study) -> Evaluation:
             lambda n: setattr(space, "effort", (n, folds)),
             min_value=1,
             max_value=20,
-            help="More repeats average out the luck of the split. They do not narrow the intervals.",
+            help="More repeats average out the luck of the split. They do not narrow the "
+            "intervals.",
         )
     evaluation = space.cross_validation()
     assert evaluation
@@ -99,8 +100,9 @@ def _cross_validation(space: Workspace, study: Study) -> Evaluation:
     )
     with caption:
         show.note(
-            f"{evaluation.title} of these settings on all {counted(evaluation.n_patients, 'patient')}: each is "
-            f"judged by models trained afresh without them.{fewer} “Plausibly” gives the 95% interval."
+            f"{evaluation.title} of these settings on all "
+            f"{counted(evaluation.n_patients, 'patient')}: each is judged by models trained "
+            f"afresh without them.{fewer} “Plausibly” gives the 95% interval."
         )
     return evaluation
 
@@ -131,7 +133,8 @@ def _external(space: Workspace, study: Study) -> Judged | None:
 def _show_saved(study: Study) -> None:
     if not study.saved_summaries:
         show.text(
-            "The saved figures were for other thresholds. Add the original table on the Data page to renew them."
+            "The saved figures were for other thresholds. Add the original table on the Data "
+            "page to renew them."
         )
     for summary in study.saved_summaries:
         st.header(md(summary.title), anchor=False)

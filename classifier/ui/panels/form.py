@@ -46,7 +46,8 @@ def show_fields(space: Workspace, study: Study) -> None:
         )
     if len(names) < len(study.design.roles.features):
         show.note(
-            f"These are the {len(names)} features that matter most to the forest. For all of them, upload a file."
+            f"These are the {len(names)} features that matter most to the forest. For all of "
+            "them, upload a file."
         )
     grid = st.grid(min_column_width=170)
     for name in names:
@@ -77,7 +78,8 @@ def show_fields(space: Workspace, study: Study) -> None:
                 format="%g",
                 step=_step(profile.ranges[name]),
                 placeholder=f"{low} to {high}",
-                help=f"Typically {low} to {high}. The training rows span {least} to {greatest}. Leave it empty if unknown.",
+                help=f"Typically {low} to {high}. The training rows span {least} to {greatest}. "
+                "Leave it empty if unknown.",
             )
 
 
@@ -91,18 +93,24 @@ def show_change(space: Workspace, study: Study, explanation: Explanation) -> Non
     n_changed = sum(values.get(name) != now.get(name) for name in {*values, *now})
     if not (n_changed and values):
         show.note(
-            f"These are the values of patient {patient}. Change any, and watch the votes and risks move."
+            f"These are the values of patient {patient}. Change any, and watch the votes and "
+            "risks move."
         )
         return
     before = show.derived("before the change", Study.explain_values, study, values).verdicts
     moves = [
-        f"{TITLES[name].lower()} from {before.loc[name, 'diagnosis']} at {risk_text(before['risk'][name])} "
-        f"to {after['diagnosis']} at {risk_text(after['risk'])}"
-        for name, after in explanation.verdicts.to_dict("index").items()
+        f"{TITLES[name].lower()} from {_verdict(before, name)} to "
+        f"{_verdict(explanation.verdicts, name)}"
+        for name in study.models
     ]
     show.text(
-        f"Changing {counted(n_changed, 'value')} of patient {patient} moves {listed(moves)}. That is how the models respond, not what a treatment would do."
+        f"Changing {counted(n_changed, 'value')} of patient {patient} moves {listed(moves)}. That "
+        "is how the models respond, not what a treatment would do."
     )
+
+
+def _verdict(verdicts: pd.DataFrame, model: str) -> str:
+    return f"{verdicts['diagnosis'][model]} at {risk_text(verdicts['risk'][model])}"
 
 
 def _fields(design: Any, forest: Any) -> list[str]:

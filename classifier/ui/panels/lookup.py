@@ -27,7 +27,7 @@ def choose_patient(space: Workspace, cohort: Cohort) -> tuple[str, int] | None:
         left.selectbox,
         "Patient ID" if cohort.roles.patient_id else "Row number",
         ids[0],
-        options=ids,
+        options=list(dict.fromkeys([*ids, space.notes.get(_PATIENT) or ids[0]])),
         accept_new_options=True,
         filter_mode="prefix",
         key=_PATIENT,
@@ -55,13 +55,14 @@ def choose_patient(space: Workspace, cohort: Cohort) -> tuple[str, int] | None:
     if len(rows) == 1:
         return patient, 0
     visit = widgets.noted(
-        right.radio if len(rows) <= 8 else right.selectbox,
+        right.selectbox,
         f"This patient has {len(rows):,} rows",
         0,
         options=range(len(rows)),
-        format_func=lambda visit: f"Row {rows[visit] + 1:,}",
+        format_func=lambda visit: (
+            f"{visit + 1} of {len(rows)}: row {rows[visit] + 1:,} of the table"
+        ),
         key=_VISIT,
-        **({"horizontal": True} if len(rows) <= 8 else {}),
     )
     return patient, visit
 

@@ -36,16 +36,14 @@ def choose(
     """The table once every feature is accounted for. A bad file leaves the earlier one in place."""
     notes, offered = space.notes, f"{key} offered"
     widgets.uploader(label, lambda upload: notes.update({offered: Request(upload)}))
-    if request := notes.get(offered):
+    if offer := notes.get(offered):
+        content, options = offer.upload.content, offer.options
         try:
             reading = space.compute(
-                f"{key} reading",
-                request,
-                "Reading the file",
-                lambda _: read_file(request.upload.content, request.options),
+                f"{key} reading", offer, "Reading the file", lambda _: read_file(content, options)
             )
         except InputError as error:
-            st.error(md(f"{quoted([request.upload.name])} cannot be used. {error}"))
+            st.error(md(f"{quoted([offer.upload.name])} cannot be used. {error}"))
         else:
             notes[key], notes[f"{key} columns"] = (notes.pop(offered), reading), {}
     request, reading = notes.get(key, (None, None))
@@ -98,7 +96,8 @@ def _match(
     if missing:
         st.warning(
             md(
-                f"This file has no column for {quoted(missing, 8)}. Say which column holds each, or that it was not measured."
+                f"This file has no column for {quoted(missing, 8)}. Say which column holds each, "
+                "or that it was not measured."
             )
         )
     pickers = st.grid(3)
@@ -127,7 +126,8 @@ def _match(
         show.note(f"Not measured, and so missing for every patient: {quoted(absent, 8)}.")
     if other.match.extra:
         show.note(
-            f"Ignored, as the models do not use {'it' if len(other.match.extra) == 1 else 'them'}: {quoted(other.match.extra, 12)}."
+            "Ignored, as the models do not use "
+            f"{'it' if len(other.match.extra) == 1 else 'them'}: {quoted(other.match.extra, 12)}."
         )
     return None if missing else other
 

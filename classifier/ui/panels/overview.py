@@ -91,7 +91,8 @@ def show_balance_and_gaps(cohort: Cohort) -> None:
             show.chart(
                 charts.missingness(gaps),
                 "gaps",
-                "A missing number counts as the training median, and abstains from the midpoint vote.",
+                "A missing number counts as the training median, and abstains from the midpoint "
+                "vote.",
             )
 
 

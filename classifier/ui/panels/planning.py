@@ -29,8 +29,9 @@ _STARTS = {
 
 def choose_thresholds(space: Workspace, study: Study) -> None:
     show.text(
-        "A model diagnoses the disease from its threshold upward, on every page and in every export. "
-        "Choose it from what a miss and a false alarm cost your patients, not from the test results."
+        "A model diagnoses the disease from its threshold upward, on every page and in every "
+        "export. Choose it from what a miss and a false alarm cost your patients, not from the "
+        "test results."
     )
 
     def store(model: str, threshold: Threshold) -> None:
@@ -60,7 +61,9 @@ def show_sample_size(space: Workspace) -> None:
             step=0.05,
             key="explained",
             format="percent",
-            help="The share of the outcome's variation that a model can explain (Nagelkerke's R²). Riley advises 15% unless earlier studies show more. Stronger features need fewer patients.",
+            help="The share of the outcome's variation that a model can explain (Nagelkerke's "
+            "R²). Riley advises 15% unless earlier studies show more. Stronger features need "
+            "fewer patients.",
         )
         sentence, table = tables.sample_size(trainer, explained)
         show.text(sentence)
@@ -80,7 +83,8 @@ def show_sample_size(space: Workspace) -> None:
         show.chart(
             charts.learning_curve(curve),
             "learning curve",
-            "Cross-validated without the test rows. Where a curve still climbs at the right, more patients would help.",
+            "Cross-validated without the test rows. Where a curve still climbs at the right, "
+            "more patients would help.",
         )
 
 

@@ -117,7 +117,8 @@ def show_subgroups(evaluation: Evaluation, table: pd.DataFrame) -> None:
         )
         st.html(markup.table(wording.subgroup_table(subgroups), column))
         show.note(
-            "Small subgroups have wide intervals. Where intervals overlap much, a difference may be chance."
+            "Small subgroups have wide intervals. Where intervals overlap much, a difference may "
+            "be chance."
         )
 
 
@@ -126,7 +127,8 @@ def show_mistakes(evaluation: Evaluation, ids: pd.Series, open_row: Callable[[in
     mistakes = show.derived("mistakes", Evaluation.misclassified, evaluation)
     repeated = len(evaluation.folds) > 1
     show.text(
-        f"{counted(len(mistakes), 'row')} that at least one model gets wrong{' in half of the repeats or more' * repeated}."
+        f"{counted(len(mistakes), 'row')} that at least one model gets "
+        f"wrong{' in half of the repeats or more' * repeated}."
     )
     page = 1
     if len(mistakes) > MISTAKES_PER_PAGE:

@@ -106,7 +106,8 @@ def choose_features(space: Workspace, dataset: Dataset) -> None:
         options=[name for name in kinds if name != draft.label],
         index=None,
         placeholder="Nothing else",
-        help="Such as a family or a hospital. Rows that share its value stay on one side of every split.",
+        help="Such as a family or a hospital. Rows that share its value stay on one side of "
+        "every split.",
     )
 
 

@@ -59,8 +59,8 @@ def describe_model_file(space: Workspace) -> None:
         st.info(
             md(
                 f"A model file is open: it diagnoses {quoted([design.roles.label])} from "
-                f"{counted(len(design.roles.features), 'feature')}. It can classify patients now. To "
-                "restore the whole study, upload its original table on the Data page."
+                f"{counted(len(design.roles.features), 'feature')}. It can classify patients now. "
+                "To restore the whole study, upload its original table on the Data page."
             )
         )
         if space.dataset:
@@ -73,7 +73,8 @@ def describe_model_file(space: Workspace) -> None:
         st.success("This is the model file's own table, so the whole study was restored.")
     elif "model file" in space.notes:
         st.warning(
-            "This is not the model file's table, so new models are trained on it. If the study had a separate test file, add that too."
+            "This is not the model file's table, so new models are trained on it. If the study "
+            "had a separate test file, add that too."
         )
 
 
@@ -97,14 +98,15 @@ def describe_reading(name: str, reading: Reading, table: pd.DataFrame, notes: li
     found += [_HEADERS[bool(layout.header)], _MARKS[layout.decimal or "."]]
     rows, columns = table.shape
     st.markdown(
-        f"**{md(name)}**: {counted(rows, 'row')}, {counted(columns, 'column')} ({md(', '.join(found))})."
+        f"**{md(name)}**: {counted(rows, 'row')}, {counted(columns, 'column')} "
+        f"({md(', '.join(found))})."
     )
     for sentence in notes:
         show.note(sentence)
 
 
 def preview(space: Workspace, dataset: Dataset) -> None:
-    show.grid(dataset.table, "The first rows of the table", 100, height=280)
+    show.grid(dataset.table, "The first rows of the table", 100, height=180)
     if not space.incoming and (box := widgets.folded("Reading options")):
         with box:
             reading_options(dataset.request, dataset.reading.sheets, partial(intake.offer, space))
@@ -134,7 +136,8 @@ def reading_options(request: Request, sheets: list[str], offer: Callable[[Reques
     """Overrides for what was detected. `offer` receives the changed request."""
 
     def store(name: str, value: Any) -> None:
-        options = replace(request.options, **{name: None if value == _DETECT else value})
+        change: dict[str, Any] = {name: None if value == _DETECT else value}
+        options = replace(request.options, **change)
         offer(replace(request, options=options))
 
     first: tuple[str, str, dict[Any, str]] = (
@@ -144,7 +147,7 @@ def reading_options(request: Request, sheets: list[str], offer: Callable[[Reques
     )
     choices = [first, ("Decimal mark", "decimal", _MARKS), ("First row", "header", _HEADERS)]
     for column, (label, name, titles) in zip(st.columns(3), choices, strict=True):
-        value, titles = getattr(request.options, name), {_DETECT: "Detect"} | titles  # type: ignore[operator]
+        value, titles = getattr(request.options, name), {_DETECT: "Detect"} | titles
         shown = value if value in titles else _DETECT
         widgets.bound(
             column.selectbox,

@@ -54,7 +54,8 @@ def choose_split(space: Workspace, dataset: Dataset) -> None:
             "plan",
             "test",
             **share,
-            help="More narrows the intervals of the test results, and leaves fewer rows to learn from.",
+            help="More narrows the intervals of the test results, and leaves fewer rows to learn "
+            "from.",
         )
     elif way == IN_ORDER:
         widgets.field(
@@ -79,5 +80,6 @@ def choose_split(space: Workspace, dataset: Dataset) -> None:
         "seed",
         min_value=0,
         max_value=2**31 - 1,
-        help="The same seed gives the same split and the same models. Trying seeds until the test looks good makes it meaningless.",
+        help="The same seed gives the same split and the same models. Trying seeds until the "
+        "test looks good makes it meaningless.",
     )

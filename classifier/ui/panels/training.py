@@ -48,7 +48,8 @@ def show_accuracies(space: Workspace) -> None:
 def show_midpoint(space: Workspace) -> None:
     trainer, model = space.trainer(), space.model("midpoint")
     show.text(
-        "Each feature casts one vote. Its cutoff lies halfway between the two classes' means, and the disease wins a tie."
+        "Each feature casts one vote. Its cutoff lies halfway between the two classes' means, "
+        "and the disease wins a tie."
     )
     left, right = st.columns(2)
     with left.container(height=470, border=False):
@@ -104,7 +105,8 @@ def show_sweep(space: Workspace, with_test_rows: bool = False) -> None:
     table = run(False).join(run(True)) if with_test_rows else run(False)
     rate, epochs = tuning.best_of_sweep(table)
     show.text(
-        f"The lowest validation cost is at learning rate {rate:g} and {epochs:,} epochs. In the maps, darker is better."
+        f"The lowest validation cost is at learning rate {rate:g} and {epochs:,} epochs. In the "
+        "maps, darker is better."
     )
     if not with_test_rows:
         st.button(
@@ -157,13 +159,14 @@ def show_forest(space: Workspace) -> None:
             lambda m: space.change("settings", max_features=m),
             min_value=1,
             max_value=n_features,
-            help="Lower makes the trees differ more from each other; higher makes each one stronger.",
+            help="Lower makes the trees differ more from each other; higher makes each one "
+            "stronger.",
         )
     forest = space.model("forest")
     m = space.notes["M"] = forest.max_features_
     show.text(
-        f"With M = {m}, the forest is wrong for {forest.oob_error_by_m_[m]:.1%} of training rows when "
-        "only the trees that never saw a row vote on it. That is the out-of-bag error."
+        f"With M = {m}, the forest is wrong for {forest.oob_error_by_m_[m]:.1%} of training rows "
+        "when only the trees that never saw a row vote on it. That is the out-of-bag error."
     )
     left, right = st.columns(2)
     with right:
@@ -184,7 +187,8 @@ def _expert_logistic_settings(space: Workspace, box: Any) -> None:
         options=list(SCALINGS),
         format_func=SCALINGS.get,
         horizontal=True,
-        help="Automatic takes the one with the lower validation cost. Min-max suffers from outliers.",
+        help="Automatic takes the one with the lower validation cost. Min-max suffers from "
+        "outliers.",
     )
     widgets.field(
         right.select_slider,

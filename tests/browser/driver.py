@@ -1,0 +1,212 @@
+"""Starting the dashboard and using it in Chromium. The benchmarks use this too."""
+
+import http.client
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+BUSY = '[data-test-script-state="running"], [data-testid="stProgress"], [data-testid="stSkeleton"]'
+
+# Runs inside the server: notes temporary files, and stops any use of the network short of the wire.
+WATCHER = """
+import os, sys
+
+def note(text):
+    with open(os.environ["WATCHED"], "a") as file:
+        print(text, file=file)
+
+def watch(event, arguments):
+    if event == "open" and str(arguments[0]).startswith(os.environ["TMPDIR"]):
+        # tempfile first tries the folder with a file of its own, which holds no data.
+        trial = os.path.dirname(arguments[0]) == os.environ["TMPDIR"] and arguments[2] & os.O_EXCL
+        if not trial:
+            note(f"temporary file {arguments[0]}")
+    if event == "tempfile.mkstemp" and arguments[0].startswith(os.environ["TMPDIR"]):
+        note(f"temporary file {arguments[0]}")
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
+        host = arguments[0] if event == "socket.getaddrinfo" else arguments[1][0]
+        if host not in ("127.0.0.1", "localhost", "::1", None):
+            note(f"network {host}")
+            raise OSError("The tests allow no network.")
+
+sys.addaudithook(watch)
+"""
+
+
+class Server:
+    """A dashboard on a free loopback port, started from `folder`, which also holds its traces."""
+
+    def __init__(self, folder, command=None, script=ROOT / "app.py", watched=True, **environment):
+        self.folder = folder
+        (folder / "temporary").mkdir(parents=True, exist_ok=True)
+        (folder / "watched.txt").touch()
+        if watched:
+            (folder / "sitecustomize.py").write_text(WATCHER)
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        if command:
+            command = [*command, "--no-browser", "--port", str(self.port)]
+        else:
+            command = [
+                sys.executable,
+                "-m",
+                "streamlit",
+                "run",
+                str(script),
+                "--server.headless=true",
+            ]
+            command.append(f"--server.port={self.port}")
+        paths = [str(folder), environment.pop("PYTHONPATH", "")]
+        environment |= dict.fromkeys(["TMPDIR", "TEMP", "TMP"], str(folder / "temporary"))
+        environment |= {
+            "WATCHED": str(folder / "watched.txt"),
+            "PYTHONPATH": os.pathsep.join(filter(None, paths)),
+        }
+        with (folder / "log.txt").open("w") as log:
+            self.process = subprocess.Popen(
+                command, cwd=folder, env=os.environ | environment, stdout=log, stderr=log
+            )
+        while not self._is_up():
+            assert self.process.poll() is None, self.log
+            time.sleep(0.02)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.process.kill()
+        self.process.wait()
+
+    @property
+    def log(self):
+        return (self.folder / "log.txt").read_text()
+
+    @property
+    def traces(self):
+        """Each temporary file opened, and each attempt to reach the network."""
+        return (self.folder / "watched.txt").read_text().splitlines()
+
+    def request(self, path, **headers):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+        try:
+            connection.request(
+                "GET",
+                path,
+                headers={name.replace("_", "-"): value for name, value in headers.items()},
+            )
+            response = connection.getresponse()
+            response.close()
+            return response
+        finally:
+            connection.close()
+
+    def _is_up(self):
+        try:
+            return self.request("/_stcore/health").status == 200
+        except OSError:
+            return False
+
+
+class Visitor:
+    """One user's tab. `strays` lists what it tried to load from anywhere but the server."""
+
+    def __init__(self, browser, server, path="", **options):
+        self.context = browser.new_context(
+            **{"viewport": {"width": 1366, "height": 1000}} | options
+        )
+        self.page, self.strays = self.context.new_page(), []
+        self.page.set_default_timeout(120_000 if os.environ.get("CI") else 30_000)
+        self.page.on(
+            "request",
+            lambda request: (
+                request.url.startswith((server.url, "data:", "blob:", "file:"))
+                or self.strays.append(request.url)
+            ),
+        )
+        self.page.on(
+            "console",
+            lambda message: (
+                "Content Security Policy" in message.text and self.strays.append(message.text)
+            ),
+        )
+        self.page.goto(f"{server.url}/{path}")
+
+    @property
+    def text(self):
+        return self.settle().page.get_by_test_id("stMain").inner_text()
+
+    def settle(self):
+        """Wait until the page has been quiet for a moment."""
+        self.page.wait_for_selector("h1")
+        self.page.evaluate("window.lastBusy = performance.now()")
+        self.page.wait_for_function(
+            """busy => {
+                if (document.querySelector(busy)) window.lastBusy = performance.now();
+                return performance.now() - window.lastBusy > 400;
+            }""",
+            arg=BUSY,
+        )
+        return self
+
+    def sees(self, text):
+        self.page.get_by_text(text).first.wait_for()
+        return self.settle()
+
+    def go(self, title):
+        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+        self.page.get_by_role("heading", name=title, level=1).or_(
+            self.page.get_by_role("heading", name="Cancer Classifier")
+        ).wait_for()
+        return self.settle()
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name).first.click()
+        return self.settle()
+
+    def tab(self, name):
+        return self.click(name, "tab")
+
+    def choose(self, text):
+        """Click an expander, a switch or an option by its words."""
+        self.page.get_by_test_id("stMain").get_by_text(text, exact=True).first.click()
+        return self.settle()
+
+    def type(self, label, text, role="combobox"):
+        box = self.page.get_by_role(role, name=label).first
+        box.click()
+        box.fill(text)
+        self.page.wait_for_timeout(200)
+        box.press("Enter")
+        self.page.keyboard.press("Escape")
+        return self.settle()
+
+    def upload(self, content, name="patients.csv", position=0):
+        data = content if isinstance(content, bytes) else content.to_csv(index=False).encode()
+        field = self.page.locator("input[type=file]").nth(position)
+        with self.page.expect_response(lambda response: "upload_file" in response.url):
+            field.set_input_files(
+                {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+            )
+        return self.settle()
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=name).first.click()
+        return Path(download.value.path()).read_bytes()
+
+    def drag(self, label, *steps):
+        """Take hold of a slider and move it by so many pixels at a time, without letting go."""
+        thumb = self.page.get_by_role("slider", name=label)
+        thumb.scroll_into_view_if_needed()
+        box = thumb.bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        self.page.mouse.move(x, y)
+        self.page.mouse.down()
+        for step in steps:
+            self.page.mouse.move(x := x + step, y)
+        return self.page.mouse

@@ -1,0 +1,96 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import app
+
+ROOT = Path(__file__).parents[2]
+
+
+class Dashboard:
+    """AppTest, addressed by the words on the page."""
+
+    def __init__(self, entry):
+        self.app = AppTest.from_file(str(entry), default_timeout=120).run()
+
+    @property
+    def space(self):
+        return self.app.session_state["workspace"]
+
+    @property
+    def text(self):
+        kinds = ("markdown", "caption", "success", "info", "warning", "error")
+        parts = [element.value for kind in kinds for element in self.app.get(kind)]
+        return " ".join(parts + [element.proto.body for element in self.app.get("html")]).replace(
+            "\\", ""
+        )
+
+    @property
+    def charts(self):
+        return {chart.proto.alt: chart.proto.spec for chart in self.app.get("plotly_chart")}
+
+    def run(self):
+        self.app.run()
+        assert not self.app.exception
+        assert "Something went wrong" not in self.text
+        return self
+
+    def go(self, page):
+        self.app.switch_page(f"pages/{page}.py")
+        return self.run()
+
+    def widget(self, label):
+        found = [
+            node
+            for node in self.app.main
+            if str(getattr(node, "label", "")).startswith(label) and hasattr(node, "set_value")
+        ]
+        assert found, f"no widget “{label}” on: {self.text[-600:]}"
+        return found[0]
+
+    def set(self, label, value):
+        self.widget(label).set_value(value)
+        return self.run()
+
+    def click(self, label):
+        return self.set(label, True)
+
+    def open(self, key, tab=None):
+        """Open a tab, or with no `tab` an expander. AppTest cannot click either."""
+        self.space.notes[key if tab else f"unfolded {key}"] = tab or True
+        return self.run()
+
+    def upload(self, content, label="A table", name="patients.csv"):
+        data = content if isinstance(content, bytes) else content.to_csv(index=False).encode()
+        return self.set(label, (name, data, "application/octet-stream"))
+
+
+@pytest.fixture(scope="session")
+def entry(tmp_path_factory):
+    """AppTest runs a script, and looks for pages beside it."""
+    folder = tmp_path_factory.mktemp("entry")
+    shutil.copytree(ROOT / "pages", folder / "pages")
+    (folder / "entry.py").write_text("import app\n\napp.main()\n")
+    return folder / "entry.py"
+
+
+@pytest.fixture
+def new_user(entry, monkeypatch):
+    monkeypatch.setattr("classifier.ui.waiting.QUIET_SECONDS", 100)
+    # Beside a pages folder, AppTest would skip the entry script, as st.App never does.
+    monkeypatch.setattr(
+        "streamlit.runtime.scriptrunner.script_runner._mpa_v1", lambda _: app.main()
+    )
+    return lambda: Dashboard(entry)
+
+
+@pytest.fixture
+def user(new_user):
+    return new_user()
+
+
+@pytest.fixture
+def example(user):
+    return user.click("Use the example").go("train")

@@ -1,0 +1,112 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+SPLIT = "Training, validation and test patients"
+
+
+def test_an_unclear_coding_is_asked_before_training(user, clinic):
+    user.upload(clinic.replace({"cancer": 2, "healthy": 4}))
+    assert "Say which class of “diagnosis” is the disease" in user.text
+    assert "not ready yet" in user.go("train").text
+    assert "are 2, taken as the disease" in user.go("data").set("Disease class", "2").text
+
+
+def test_many_classes_can_be_merged_or_kept(user, clinic):
+    user.upload(clinic.assign(diagnosis=np.arange(240) % 3))
+    assert "160 of 240 are 1 or 2" in user.set("Disease classes", ["1", "2"]).text
+    user.set("Keep all 3", True).go("train")
+    assert "Feature importance" in user.charts
+    assert "need two groups" in user.open("model", "Logistic regression").text
+    assert "names the right class" in user.go("evaluate").text
+    assert "trees for 2" in user.go("patient").text or "tree for 2" in user.text
+
+
+def test_text_among_numbers_is_shown_and_decided_on(user, clinic):
+    user.upload(clinic.assign(marker=["<0.5", *clinic["marker"][1:]]))
+    assert "&lt;0.5" in user.text
+    assert "Say what to do with the text" in user.text
+    user.set("Some cells of “marker”", "number")
+    assert user.space.whole_cohort().features["marker"][0] == 0.5
+
+
+def test_reading_can_be_overridden_even_after_a_refusal(user, clinic):
+    turned = clinic.set_index("id").T.to_csv().encode()
+    assert "cannot be used" in user.upload(turned).text
+    user.open("Reading options").set("Patients are in columns", True)
+    assert "240 rows, 5 columns" in user.text
+    assert "are cancer, taken as the disease" in user.text
+
+
+def test_a_separate_test_file_replaces_the_split(user, clinic):
+    user.upload(clinic[:200]).open(SPLIT).set("How to split", "A separate test file")
+    assert "no column “age”" in user.upload(clinic[200:].drop(columns="age"), "Test file").text
+    user.upload(clinic[200:].iloc[:, ::-1].rename(columns=str.upper), "Test file")
+    assert "200 rows train the models and 40 test them" in user.text
+    assert "on 40 patients" in user.go("evaluate").text
+
+
+def test_files_that_each_number_their_rows_are_not_the_same_patients(user, clinic):
+    first, second = (part.assign(id=range(len(part))) for part in (clinic[:200], clinic[200:]))
+    user.upload(first).open(SPLIT).set("How to split", "A separate test file").upload(
+        second, "Test file"
+    )
+    assert "200 rows train the models and 40 test them" in user.text
+    assert "id" not in user.space.whole_cohort().features
+
+
+def test_each_row_of_a_repeated_patient_is_shown(user, clinic):
+    user.upload(clinic.replace({"P0005": "P0000"})).go("patient")
+    assert f"<td>{clinic['marker'][5]}</td>" in user.set("This patient has 2 rows", 1).text
+
+
+@pytest.mark.parametrize(
+    ("spoil", "check"),
+    [
+        (lambda table: table.replace({"P0005": "P0000"}), "Repeated patients"),
+        (lambda table: pd.concat([table, table[:5].assign(id=[*"abcde"])]), "Duplicate rows"),
+        (lambda table: table.assign(site="A"), "Constant columns"),
+        (lambda table: table.assign(rare=table["age"][:50]), "Mostly missing columns"),
+        (lambda table: table.assign(age=[6000] * 3 + [*table["age"][3:]]), "Extreme values"),
+        (
+            lambda table: table.assign(age=[0] * 30 + [*table["age"][30:]]),
+            "Zeros that may mean missing",
+        ),
+        (
+            lambda table: table.assign(treated=table["diagnosis"] == "cancer"),
+            "One feature gives the diagnosis",
+        ),
+    ],
+)
+def test_each_check_finds_its_fault_and_one_click_mends_it(user, clinic, spoil, check):
+    passed = f"**{check}**: passed"
+    assert passed in user.upload(clinic.assign(marker=np.arange(240) * 97 % 240 + 1.5)).text
+    assert (
+        passed not in user.upload(spoil(clinic.assign(marker=np.arange(240) * 97 % 240 + 1.5))).text
+    )
+    user.app.button(key=f"remedy {check}").click()
+    assert passed in user.run().text
+
+
+def test_too_few_cases_offers_a_penalty(example):
+    assert example.go("data").click("Add an L2 penalty").space.model("logistic").l2 == 0.01
+
+
+def test_the_summary_agrees_with_pandas(user, clinic):
+    user.upload(clinic).open("data view", "Summary by class")
+    ill = clinic[clinic["diagnosis"] == "cancer"]
+    assert "{1:g} ({0:g} to {2:g})".format(*ill["age"].quantile([0.25, 0.5, 0.75])) in user.text
+    current = ill["smoker"].dropna() == "current"
+    assert f"{current.sum()} ({current.mean():.0%})" in user.text
+
+
+@pytest.mark.parametrize(
+    ("view", "chart"),
+    [
+        ("Classes and gaps", "Missing values"),
+        ("Distributions", "age, by class"),
+        ("Correlations", "Rank correlations"),
+    ],
+)
+def test_each_view_draws_its_chart(user, clinic, view, chart):
+    assert chart in user.upload(clinic).open("data view", view).charts

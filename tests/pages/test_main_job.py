@@ -1,0 +1,140 @@
+import threading
+
+import pytest
+
+from classifier.study.fitting import Trainer
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    names, fit = [], Trainer.fit
+
+    def counted(self, model, *arguments):
+        names.append(model)
+        return fit(self, model, *arguments)
+
+    monkeypatch.setattr(Trainer, "fit", counted)
+    return names
+
+
+@pytest.mark.parametrize("page", ["train", "evaluate", "patient", "classify", "report"])
+def test_a_page_opened_too_early_says_what_to_do(user, page):
+    assert "First load a table" in user.go(page).text
+
+
+def test_a_slider_retrains_only_its_own_model(fits, example):
+    assert sorted(fits) == ["forest", "logistic", "midpoint"]
+    before = example.charts["Cost by epoch"]
+    assert "Previous run" not in before
+    example.set("Learning rate", 0.01)
+    assert "Previous run" in example.charts["Cost by epoch"]
+    example.open("model", "Random forest").set("Trees", 30)
+    example.go("evaluate").go("patient").go("data").go("train")
+    assert fits[3:] == ["logistic", "forest"]
+
+
+def test_m_can_be_set_and_survives_fewer_features(example):
+    example.open("model", "Random forest").set("Choose M", False).set("M:", 25)
+    assert "With M = 25" in example.text
+    example.go("data").open("Features").set("Use only", True).set(
+        "Features", ["mean area", "mean texture"]
+    )
+    assert "With M = 2," in example.go("train").text
+
+
+def test_choices_survive_page_switches(example):
+    example.set("Epochs", 700).go("patient").set("Patient ID", "9010258").go("data").go("train")
+    assert example.widget("Epochs").value == 700
+    assert example.go("patient").widget("Patient ID").value == "9010258"
+
+
+def test_the_train_page_is_blind_to_the_test_rows(new_user, wdbc, wdbc_study):
+    spoiled = wdbc.copy()
+    spoiled.iloc[wdbc_study.split.test, 2:] *= 3
+    users = [
+        new_user().upload(table).go("train").open("Try many learning rates and epochs")
+        for table in (wdbc, spoiled)
+    ]
+    for model in ("Midpoint vote", "Logistic regression", "Random forest"):
+        first, second = (user.open("model", model) for user in users)
+        assert (first.text, first.charts) == (second.text, second.charts)
+    assert first.go("evaluate").text != second.go("evaluate").text
+
+
+def test_no_old_result_outlives_its_file_or_roles(example, clinic):
+    assert "with “M”, and" in example.go("evaluate").text
+    assert "with “B”, and" in example.go("data").set("Disease class", "B").go("evaluate").text
+    example.go("data").upload(clinic)
+    for page in ("train", "evaluate", "patient"):
+        assert "“M”" not in example.go(page).text
+        assert "mean radius" not in example.text + str(example.charts)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"a,b\n1,2\n3,4\n5\n", "Row 4 has 1 cell"),
+        (b"age,diagnosis\n50,M\n60,M\n", "only one class"),
+        (b"age,diagnosis\n50,M\n60,B\n71,B\n45,B\n", "too few to split"),
+    ],
+)
+def test_a_bad_file_is_explained_and_the_data_stays(example, content, message):
+    assert message in example.go("data").upload(content).text
+    assert "212 of 569 are M" in example.text
+    assert "55 of 57" in example.go("evaluate").text
+
+
+def test_an_unknown_id_offers_near_matches(example):
+    example.go("patient").open("patient", "9010285")
+    assert "No patient has the ID “9010285”" in example.text
+    assert "Recorded diagnosis" in example.click("9010258").text
+
+
+def test_long_work_shows_progress_and_can_be_cancelled(example, monkeypatch):
+    fit, over = Trainer.fit, threading.Event()
+
+    def endless(self, model, settings, progress):
+        try:
+            while not over.wait(0.01):
+                progress(0.25)
+        finally:
+            over.set()
+
+    monkeypatch.setattr(Trainer, "fit", endless)
+    monkeypatch.setattr("classifier.ui.waiting.QUIET_SECONDS", 0.5)
+    assert example.set("Epochs", 900).app.get("progress")[0].proto.value == 25
+    assert not example.charts
+    assert "Stopped" in example.click("Cancel").text
+    assert over.wait(10)
+    monkeypatch.setattr(Trainer, "fit", fit)
+    monkeypatch.setattr("classifier.ui.waiting.QUIET_SECONDS", 100)
+    assert "Cost by epoch" in example.click("Start again").charts
+
+
+def test_users_share_nothing_and_one_changed_cell_counts(new_user, wdbc):
+    edited = wdbc.copy()
+    edited.iloc[0, 2] = 12.3456
+    first, second = new_user().upload(wdbc).go("patient"), new_user().upload(edited).go("patient")
+    assert "12.3456" in second.text
+    assert "12.3456" not in first.run().text
+    assert "12.3456" in first.go("data").upload(edited).go("patient").text
+
+
+def test_a_fault_of_ours_shows_no_traceback_and_no_value(example, monkeypatch):
+    monkeypatch.setattr("classifier.report.patient.glance", lambda *_: float("patient secret"))
+    example.app.switch_page("pages/patient.py").run()
+    assert not example.app.exception
+    assert "Your data is still loaded" in example.text
+    assert "secret" not in example.text
+
+
+def test_every_download_has_a_name_of_its_own(monkeypatch):
+    from classifier.ui import show
+
+    names = []
+    monkeypatch.setattr(
+        show.st, "download_button", lambda label, make, name, *_, **__: names.append(name)
+    )
+    for _ in range(2):
+        show.download("Results", "results.csv", bytes)
+    assert len(set(names)) == 2
