@@ -46,12 +46,13 @@ UNTIL_STILL = """() => {
         check();
     }, {once: true, capture: true}));
 }"""
+WITHIN_REASON = "Promise.race([window.took, new Promise((_, fail) => setTimeout(fail, 20000))])"
 
 
 def timed(user, until, act):
     user.page.evaluate(until)
     act()
-    return user.page.evaluate("window.took") / 1000
+    return user.page.evaluate(WITHIN_REASON) / 1000
 
 
 def slide(user, label, step, until=UNTIL_STILL):
@@ -140,7 +141,7 @@ def launch(browser, folder):
                 user = Visitor(browser, server)
                 if name == "ours":
                     user.page.get_by_role("button", name="Use the example").click()
-                user.page.wait_for_function("document.querySelector('.js-line')")
+                user.page.wait_for_function("() => !!document.querySelector('.js-line')")
                 times[name].append(time.perf_counter() - start)
                 user.context.close()
     show(

@@ -32,8 +32,21 @@ def descent_curve(history: pd.DataFrame, previous: pd.DataFrame | None, measure:
                     "legendrank": 2000,
                 }
             traces.append(trace)
-    y = axis("Cost (lower is better)") if measure == "cost" else axis("Accuracy", tickformat=".0%")
-    return theme.figure(f"{measure.capitalize()} by epoch", traces, axis("Epoch"), y)
+    # Fixed margins, and a legend inside them, spare the browser two layouts at each slider move.
+    is_cost = measure == "cost"
+    y = axis(
+        "Cost (lower is better)" if is_cost else "Accuracy", tickformat="" if is_cost else ".0%"
+    )
+    corner = {"y": 1, "yanchor": "top"} if is_cost else {"y": 0.03, "yanchor": "bottom"}
+    return theme.figure(
+        f"{measure.capitalize()} by epoch",
+        traces,
+        axis("Epoch") | _FIXED,
+        y | _FIXED,
+        330,
+        margin={"l": 65, "r": 15, "t": 45, "b": 50, "autoexpand": False},
+        legend={"x": 1, "xanchor": "right", **corner},
+    )
 
 
 def pushes(title: str, values: pd.Series, classes: tuple[str, ...]) -> go.Figure:
@@ -123,6 +136,7 @@ def learning_curve(curve: pd.DataFrame) -> go.Figure:
     )
 
 
+_FIXED = {"automargin": False}
 _ERROR_AXIS = axis("Share diagnosed wrongly", tickformat=".1%", rangemode="tozero")
 
 

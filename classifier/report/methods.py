@@ -85,7 +85,7 @@ def modelling(study: Study) -> list[str]:
     settings, forest, sentences = study.design.settings, models["forest"], []
     if "logistic" in models:
         scaling = "standardised" if models["logistic"].scaling == "standard" else "min-max scaled"
-        chosen = ", the scaling with the lower validation cost" * (settings.scaling == "auto")
+        chosen = ", a choice made by validation cost" * (settings.scaling == "auto")
         penalty = f"an L2 penalty of {settings.l2:g}" if settings.l2 else "no penalty"
         sentences += [
             "In the midpoint vote, each predictor voted by a cutoff halfway between the two class "

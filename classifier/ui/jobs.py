@@ -13,14 +13,20 @@ class Stopped(Exception):
 
 
 class Job:
-    """`key` holds all that the result depends on. `label` says what is going on."""
+    """`key` holds all that the result depends on. `label` says what is going on.
 
-    def __init__(self, key: Any, label: str, work: Work) -> None:
+    Work without a label is quick, and is done at once instead of on a thread.
+    """
+
+    def __init__(self, key: Any, label: str | None, work: Work) -> None:
         self.key, self.label, self.share, self.started = key, label, 0.0, time.monotonic()
         self.stopped, self.done = False, threading.Event()
         self._value: Any = None
         self._error: BaseException | None = None
-        threading.Thread(target=self._run, args=(work,), name="job", daemon=True).start()
+        if label is None:
+            self._run(work)
+        else:
+            threading.Thread(target=self._run, args=(work,), name="job", daemon=True).start()
 
     def stop(self) -> None:
         self.stopped = not self.done.is_set() or self.stopped
@@ -53,7 +59,7 @@ class Jobs:
         self._slots: dict[str, Job] = {}
         self._lock = threading.RLock()
 
-    def start(self, slot: str, key: Any, label: str, work: Work) -> Job:
+    def start(self, slot: str, key: Any, label: str | None, work: Work) -> Job:
         with self._lock:
             if not (job := self.find(slot, key)):
                 self.forget(slot)

@@ -1,6 +1,7 @@
 """The life of the server. This imports little, so that it listens before the models have loaded."""
 
 import asyncio
+import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -23,7 +24,7 @@ def guards() -> list[Middleware]:
 async def lifespan(app: Any) -> AsyncIterator[None]:
     guarding.keep_uploads_in_memory()
     guarding.keep_values_out_of_logs()
-    threading.Thread(target=lambda: _load("warm_up").warm_up(), name="warm-up", daemon=True).start()
+    threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
     tidying = asyncio.create_task(visitors.tidy_up_after_them())
     yield
     tidying.cancel()
@@ -33,6 +34,17 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
 def run_page(page: Any) -> None:
     """Show a page within the dashboard's frame."""
     _load("frame").run_page(page)
+
+
+def _warm_up() -> None:
+    # Libraries make a million objects that live for good. Collecting among them is wasted time.
+    gc.disable()
+    try:
+        module = _load("warm_up")
+        gc.freeze()
+    finally:
+        gc.enable()
+    module.warm_up()
 
 
 def _load(module: str) -> Any:

@@ -38,7 +38,12 @@ def chart(figure: go.Figure, key: str, caption: str = "") -> None:
 
 def chart_of(name: str, draw: Callable[..., go.Figure], *inputs: Any, caption: str = "") -> None:
     """A chart that is drawn again only when its inputs are other objects."""
-    chart(derived(name, draw, *inputs), name, caption)
+    chart(at_once(name, draw, *inputs), name, caption)
+
+
+def at_once(name: str, work: Callable[..., Any], *inputs: Any) -> Any:
+    """Like `derived`, for work that is quick on any table."""
+    return workspace().jobs.start(name, inputs, None, lambda _: work(*inputs)).result()
 
 
 def derived(name: str, work: Callable[..., Any], *inputs: Any) -> Any:

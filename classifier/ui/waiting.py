@@ -16,7 +16,7 @@ def result_of(job: Job, jobs: Jobs) -> Any:
     if get_script_run_ctx(suppress_warning=True) is None:  # a download is being prepared
         return job.result()
     if job.stopped:
-        st.info(f"Stopped: {job.label.lower()}. Change a setting, or start again.")
+        st.info(f"Stopped: {str(job.label).lower()}. Change a setting, or start again.")
         st.button("Start again", on_click=jobs.forget_stopped, type="primary")
         st.stop()
     if not job.done.wait(max(job.started + QUIET_SECONDS - time.monotonic(), 0)):

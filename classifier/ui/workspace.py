@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -55,6 +56,7 @@ class Workspace:
         self.signature: Signature | None = None
         self.opened: Study | None = None
         self.notes: dict[str, Any] = {}
+        self._scalings: WeakKeyDictionary[Trainer, str] = WeakKeyDictionary()
 
     def change(self, part: str, **changes: Any) -> None:
         """Replace some fields of the draft, the plan or the settings."""
@@ -134,10 +136,20 @@ class Workspace:
         """A forest that searches for M keeps its own slot, so that its search stays on show."""
         trainer, settings = self.trainer(), settings or self.usable_settings()
         slot = "searched forest" if name == "forest" and settings.max_features == "oob" else name
-        work = partial(trainer.fit, name, settings) if fitted is None else lambda _: fitted
+        work = partial(self._fit, trainer, name, settings) if fitted is None else lambda _: fitted
         return self.jobs.start(
             slot, (trainer, settings.of(name)), f"Training the {TITLES[name].lower()}", work
         )
+
+    def _fit(self, trainer: Trainer, name: str, settings: Settings, progress: Progress) -> Any:
+        """The scaling is chosen once for a split, so that a slider changes only what it names."""
+        if name != "logistic" or settings.scaling != "auto":
+            return trainer.fit(name, settings, progress)
+        model = trainer.fit(
+            name, replace(settings, scaling=self._scalings.get(trainer, "auto")), progress
+        )
+        self._scalings[trainer] = model.scaling
+        return model
 
     def start_training(self) -> None:
         for name in self.model_names():

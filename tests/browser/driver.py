@@ -201,7 +201,7 @@ class Visitor:
 
     def drag(self, label, *steps):
         """Take hold of a slider and move it by so many pixels at a time, without letting go."""
-        thumb = self.page.get_by_role("slider", name=label)
+        thumb = self.page.get_by_role("slider", name=label).locator("../..")  # the input is hidden
         thumb.scroll_into_view_if_needed()
         box = thumb.bounding_box()
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

@@ -129,9 +129,9 @@ def _choose_disease(space: Workspace, dataset: Dataset) -> None:
     if label is None:
         return
     try:
-        counts = space.jobs.start(
-            "classes", (dataset, label), "", lambda _: recorded_classes(dataset.table[label])
-        ).result()
+        counts = show.at_once(
+            "classes", lambda dataset, name: recorded_classes(dataset.table[name]), dataset, label
+        )
     except InputError:
         return  # settling the roles reports it
     options: dict[str, Any] = {
@@ -180,9 +180,12 @@ def _decide_on_odd_cells(space: Workspace, dataset: Dataset) -> None:
 
     for batch in [[name] for name in columns] if len(columns) <= 5 else [columns]:
         rules = {space.draft.odd_cell_rule(name) for name in batch}
-        cells = space.jobs.start(
-            f"odd cells of {batch[0]}", (dataset, batch), "", partial(_odd_cells, dataset, batch)
-        ).result()
+        cells = show.at_once(
+            f"odd cells of {batch[0]}",
+            lambda dataset, names: odd_cell_table(dataset.table, names),
+            dataset,
+            batch,
+        )
         left, right = st.container(border=True).columns([2, 3])
         widgets.bound(
             left.radio,
@@ -196,10 +199,6 @@ def _decide_on_odd_cells(space: Workspace, dataset: Dataset) -> None:
         )
         with right.container(height=220 if len(cells) > 4 else "content", border=False):
             st.html(markup.table(cells.set_index("Column"), "Column"))
-
-
-def _odd_cells(dataset: Dataset, columns: list[str], progress: Any) -> pd.DataFrame:
-    return odd_cell_table(dataset.table, columns)
 
 
 def _columns_field(

@@ -173,7 +173,7 @@ def show_forest(space: Workspace) -> None:
         show.chart_of("error by trees", charts.error_by_trees, forest)
     with left:
         show.chart_of("error by M", charts.error_by_m, forest, searched())
-    show.chart_of("importance", charts.importance, forest)
+    show.chart(show.derived("importance", charts.importance, forest), "importance")
     _show_tree(forest, cohort.classes.names)
 
 
@@ -187,7 +187,7 @@ def _expert_logistic_settings(space: Workspace, box: Any) -> None:
         options=list(SCALINGS),
         format_func=SCALINGS.get,
         horizontal=True,
-        help="Automatic takes the one with the lower validation cost. Min-max suffers from "
+        help="Automatic starts on the one with the lower validation cost. Min-max suffers from "
         "outliers.",
     )
     widgets.field(
@@ -212,10 +212,10 @@ def _show_descent(space: Workspace) -> None:
         f" Features are {'standardised' if model.scaling == 'standard' else 'min-max scaled'}."
     )
     (st.success if finding.name == "settled" else st.warning)(finding.sentence + scaling)
-    left, right = st.columns(2)
-    left.html(tables.convergence(model.history_))
-    with right:
-        show.chart_of("weights", charts.weights, model, trainer.cohort.classes.names)
+    st.html(tables.convergence(model.history_))
+    if box := widgets.folded("The weights: what pushes toward each diagnosis"):
+        with box:
+            show.chart_of("weights", charts.weights, model, trainer.cohort.classes.names)
 
 
 def _draw_curve(model: Any, previous: Any, measure: str) -> Any:
