@@ -13,7 +13,7 @@ from classifier.errors import InputError
 from classifier.phrases import counted, quoted
 from classifier.report import markup
 from classifier.study.fitting import Trainer
-from classifier.ui import widgets
+from classifier.ui import show, widgets
 from classifier.ui.dataset import Dataset
 from classifier.ui.escaping import md
 from classifier.ui.workspace import Workspace
