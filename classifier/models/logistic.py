@@ -173,7 +173,9 @@ class GradientLogistic(TableClassifier):
         return terms
 
     def _scores(self, values: Floats) -> Floats:
-        return self._scaled_terms(values) @ self.coef_[0] + self.intercept_[0]
+        # In a matrix product, the last bit of a row's score would depend on its place in the table.
+        terms = np.multiply(self._scaled_terms(values), self.coef_, order="C")
+        return terms.sum(axis=1) + self.intercept_[0]
 
     def _shares(self, values: Floats) -> Floats:
         scores = self._scores(values)

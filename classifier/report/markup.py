@@ -45,8 +45,8 @@ tr { break-inside: avoid; }
 .cc-dot { print-color-adjust: exact; }
 @page { margin: 14mm; }
 @media print {
-  html { font-size: 12px; }
-  body { font-size: 1rem; margin: 0; }
+  html { font-size: 11px; }
+  body { font-size: 1rem; line-height: 1.35; margin: 0; max-width: none; }
   figure { width: 672px; }
   .cc-scroll { overflow: visible; }
   .cc-table th, .cc-table td { padding: 0.12rem 0.5rem; }

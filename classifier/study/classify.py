@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classifier.compute import Progress, map_on_threads, spans, thread_count
+from classifier.compute import Progress, even_spans, map_on_threads, thread_count
 from classifier.data.cells import as_text
 from classifier.data.cohort import with_text_names
 from classifier.data.matching import unfamiliar
@@ -19,7 +19,7 @@ from classifier.study.risk import Verdicts
 
 Mask = NDArray[np.bool_]
 
-ROWS_PER_BLOCK = 25_000
+ROWS_PER_BLOCK = 25_000  # at most
 
 
 def classify(
@@ -46,7 +46,9 @@ def classify(
         result["models_agree"] = pd.arrays.BooleanArray((called == called[0]).all(axis=0), ~usable)
         return pd.DataFrame(result | {"notes": notes})
 
-    blocks = spans(len(features), ROWS_PER_BLOCK)
+    blocks = even_spans(
+        len(features), ROWS_PER_BLOCK, 1 if len(features) < 2000 else thread_count(-1)
+    )
     result = pd.concat(
         map_on_threads(classify_block, blocks, thread_count(-1), progress), ignore_index=True
     )

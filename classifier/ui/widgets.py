@@ -24,6 +24,8 @@ def bound(
 ) -> Any:
     """Show `value` in a widget, and hand what the user changes it to to `store`."""
     key = options.pop("key", label)
+    if "format_func" in options:  # the browser answers with a label, which must not be an old one
+        key = f"{key} {hash(tuple(map(options['format_func'], options['options'])))}"
     shown = st.session_state.get(key, _UNSET)
     if shown is _UNSET or shown != value:
         st.session_state[key] = value

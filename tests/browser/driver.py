@@ -181,7 +181,8 @@ class Visitor:
         box.click()
         box.fill(text)
         self.page.wait_for_timeout(200)
-        box.press("Enter")
+        options = self.page.get_by_role("option")
+        options.first.click() if options.count() else box.press("Enter")
         self.page.keyboard.press("Escape")
         return self.settle()
 

@@ -29,3 +29,8 @@ def test_from_upload_to_a_patients_votes(visit, server, wdbc):
     assert "In the test rows" in user.text
     votes = user.page.locator(".cc-table tbody td:last-child").all_inner_texts()
     assert "".join(votes) == "BBBBBBMBBB"
+
+
+def test_a_second_file_with_the_same_class_names_keeps_its_own_roles(visit, server, clinic):
+    user = visit(server).upload(clinic).sees("of 240 are cancer").upload(clinic[:100])
+    assert "of 100 are cancer" in user.tab("Distributions").text

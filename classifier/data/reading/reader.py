@@ -83,7 +83,7 @@ def read_file(data: bytes, options: ReadOptions) -> Reading:
         source = _body(source, _first_full_row(source), None, notes).transposed()
     head = source.head
     names, start, skipped = find_top(head, source.width, options.header)
-    _note_skipped([position + 1 for position in skipped], "above the table", notes)
+    _note_skipped([position + 1 for position in skipped], "a title, a note or units", notes)
     grid = _body(source, start, names, notes)
     grid, columns = _name_columns(grid, names, notes)
     check_shape(len(grid.cells), grid.width)

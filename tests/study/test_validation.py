@@ -1,0 +1,163 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import accuracy_score, recall_score, roc_auc_score
+
+import classifier as c
+from benchmarks.validation import mistyped, peer_auc, peers
+from classifier.evaluation.wording import verdict
+from classifier.study import tuning
+from classifier.study.fitting import Trainer
+from classifier.study.validation import default_effort, fit_folds
+
+QUICK = c.Settings(epochs=300, trees=40)
+
+
+def noise(n_patients, n_features, seed, rows_each=1):
+    random = np.random.default_rng(seed)
+    patients = np.repeat(np.arange(n_patients), rows_each)
+    values = random.normal(size=(n_patients, n_features))[patients]
+    table = pd.DataFrame(values + random.normal(0, 0.01, values.shape)).add_prefix("x")
+    return table.assign(
+        id=patients, diagnosis=random.permutation(np.arange(n_patients) % 2)[patients]
+    )
+
+
+@pytest.mark.parametrize("shape", [(100, 2000, 1), (100, 10, 5)])
+def test_random_labels_give_chance(shape):
+    cohorts = [c.Cohort.from_table(noise(*shape[:2], seed, shape[2])) for seed in range(4)]
+    aucs = [c.cross_validate(cohort, 1, 5, QUICK).scores["auc"] for cohort in cohorts]
+    assert np.abs(np.mean(aucs, axis=0) - 0.5).max() < 0.09
+
+
+def test_that_leak_test_would_notice_patients_on_both_sides():
+    cohort = c.Cohort.from_table(noise(100, 10, 0, 5), patient_id=None)
+    assert c.cross_validate(cohort, 1, 5, QUICK).scores.loc["forest", "auc"] > 0.95
+
+
+def test_a_held_out_fold_shapes_nothing_that_judges_it(clinic):
+    def first_fold(table):
+        return fit_folds(c.Cohort.from_table(table), 1, 4, QUICK, 0, lambda _: None).repeats[0][0]
+
+    fold = first_fold(clinic)
+    clinic.loc[fold.rows[1:], ["age", "marker"]] *= 50
+    for name, (raw, calibration) in first_fold(clinic).outputs.items():
+        assert calibration == fold.outputs[name][1]
+        assert raw.scores[0] == fold.outputs[name][0].scores[0]
+
+
+def test_scores_agree_with_scikit_learn_fold_by_fold(wdbc):
+    result = c.cross_validate(c.Cohort.from_table(wdbc), 2, 5, QUICK)
+    assert result.scores.index.tolist() == ["midpoint", "logistic", "forest"]
+    for name in result.models:
+        called, log_odds = result.predictions[name]
+        folds = [(repeat, result.folds[repeat] == fold) for repeat in range(2) for fold in range(5)]
+        auc = np.mean(
+            [roc_auc_score(result.truth[rows], log_odds[repeat, rows, 0]) for repeat, rows in folds]
+        )
+        assert result.scores.loc[name, "auc"] == pytest.approx(auc, abs=0.001)
+        assert result.scores.loc[name, "sensitivity"] == pytest.approx(
+            np.mean([recall_score(result.truth, row) for row in called])
+        )
+
+
+def test_mistyped_values_cost_no_more_than_in_scikit_learn(wdbc):
+    cohort = c.Cohort.from_table(mistyped(wdbc))
+    result = c.cross_validate(cohort, repeats=1)
+    for name, peer in peers().items():
+        assert result.scores.loc[name, "auc"] > peer_auc(peer, cohort, result) - 0.02
+
+
+def test_large_tables_get_fewer_folds(wdbc):
+    assert default_effort(c.Cohort.from_table(wdbc)) == (10, 5)
+    assert default_effort(c.Cohort.from_table(noise(20_000, 30, 0))) == (5, 1)
+
+
+@pytest.fixture(scope="module")
+def large():
+    """Models trained on 3,000 patients, and 20,000 others."""
+    table = noise(23_000, 6, 0)
+    table["diagnosis"] = (
+        table["x0"] + table["x1"] + np.random.default_rng(1).logistic(size=len(table)) > 1.5
+    ) * 1
+    return c.train(c.Cohort.from_table(table), c.SplitPlan(first_rows=3000))
+
+
+def test_risks_are_calibrated_where_votes_are_not(large):
+    scores = large.on_test_rows.scores
+    assert scores["calibration_slope"].between(0.85, 1.15).all()
+    assert scores["calibration_intercept"].abs().max() < 0.15
+    results = large.classify(large.cohort.table)
+    assert results["midpoint_votes"].mean() - results["midpoint_risk"].mean() > 0.15
+
+
+def test_a_wanted_sensitivity_holds_on_new_patients(large):
+    careful = large.with_thresholds(dict.fromkeys(large.models, c.Threshold(sensitivity=0.9)))
+    assert careful.on_test_rows.scores["sensitivity"].min() > 0.865  # three standard errors
+    assert careful.on_test_rows.scores.loc["logistic", "sensitivity"] < 0.935
+
+
+def test_one_threshold_holds_everywhere(wdbc, wdbc_study):
+    study = wdbc_study.with_thresholds({"forest": c.Threshold(risk=0.05)})
+    results, test = study.classify(wdbc), study.split.test
+    assert ((results["forest_diagnosis"] == "M") == (results["forest_risk"] >= 0.05)).all()
+    assert study.on_test_rows.scores.loc["forest", "accuracy"] == accuracy_score(
+        wdbc["diagnosis"][test], results["forest_diagnosis"][test]
+    )
+    changed = (
+        results["forest_diagnosis"] != wdbc_study.classify(wdbc)["forest_diagnosis"]
+    ).idxmax()
+    assert study.explain(wdbc["patient ID"][changed]).verdicts.loc["forest", "diagnosis"] == "M"
+
+
+def test_the_verdict_follows_the_figures(wdbc):
+    cohort = c.Cohort.from_table(wdbc, features=wdbc.columns[2:12])
+    sentences = verdict(c.train(cohort, c.SplitPlan(first_rows=338)).on_test_rows)
+    assert sentences[0] == (
+        "Midpoint vote finds 95 (plausibly 85 to 98) of 100 patients with “M”, "
+        "and wrongly alarms 9 (plausibly 5 to 14) of 100 with “B”."
+    )
+    assert "“B”, the commonest class, is right for 76 of 100" in sentences[3]
+    useless = c.cross_validate(c.Cohort.from_table(noise(100, 5, 0)), 1, 5, QUICK)
+    assert "No model is clearly right more often" in verdict(useless)[3]
+
+
+def test_external_validation_and_its_subgroups(clinic):
+    study, external = (
+        c.train(c.Cohort.from_table(clinic[:150])),
+        clinic[150:].reset_index(drop=True),
+    )
+    result = study.validate(external.assign(diagnosis=external["diagnosis"].str.upper()))
+    right = study.classify(external)["forest_diagnosis"] == external["diagnosis"]
+    assert result.scores.loc["forest", "accuracy"] == right.mean()
+    assert set(result.misclassified().query("forest == 1").index) == set(external.index[~right])
+    subgroups = result.by_subgroup(external["smoker"], "forest")
+    expected = right.groupby(external["smoker"].fillna("(missing)")).mean().to_dict()
+    assert {name: each["accuracy"].value for name, each in subgroups.items()} == expected
+
+
+@pytest.mark.parametrize("dropped", [[], ["patient ID"]])
+def test_training_patients_are_no_external_validation(wdbc, wdbc_study, dropped):
+    with pytest.raises(c.InputError, match="who trained the models"):
+        wdbc_study.validate(wdbc.drop(columns=dropped))
+
+
+def test_the_sweep_equals_separate_descents(wdbc_study):
+    trainer = Trainer(wdbc_study.cohort, wdbc_study.split, 0)
+    settings = c.Settings(0.5, 2500, "minmax")
+    table, alone = tuning.sweep(trainer, settings), trainer.fit("logistic", settings)
+    assert table.loc[0.5, 2500].to_dict() == alone.history_.iloc[-1].to_dict()
+    assert (
+        table.loc[tuning.best_of_sweep(table), "validation_cost"] == table["validation_cost"].min()
+    )
+    tested = tuning.sweep(trainer, settings, on_test_rows=True).loc[0.5, 2500]
+    assert tested["test_accuracy"] == alone.score(*trainer.data(trainer.split.test))
+
+
+def test_the_learning_curve_rises_with_more_patients():
+    table = noise(600, 40, 0)
+    table["diagnosis"] = (table.iloc[:, :40].sum(axis=1) > 0) * 1
+    study = c.train(c.Cohort.from_table(table), settings=QUICK)
+    curve = tuning.learning_curve(Trainer(study.cohort, study.split, 0), QUICK)
+    assert curve.index[-1] == 432  # four fifths of the rows that are not for testing
+    assert (curve.iloc[-1] > curve.iloc[0] + 0.05).all()
