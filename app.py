@@ -10,6 +10,7 @@ PAGES = {
     "evaluate": ("Evaluate", "fact_check"),
     "patient": ("Patient", "person_search"),
     "classify": ("Classify", "group_add"),
+    "compare": ("Compare", "leaderboard"),
     "report": ("Save and report", "description"),
 }
 # Without an icon of its own, the browser would fetch one from Google.

@@ -1,5 +1,8 @@
 """The names that `import classifier` offers."""
 
+from classifier.comparison.run import compare
+from classifier.comparison.score import mlcps
+from classifier.comparison.winner import refit
 from classifier.data.cohort import Cohort
 from classifier.data.reading import read_table
 from classifier.data.split import SplitPlan
@@ -20,8 +23,11 @@ __all__ = [
     "SplitPlan",
     "Study",
     "Threshold",
+    "compare",
     "cross_validate",
     "load",
+    "mlcps",
     "read_table",
+    "refit",
     "train",
 ]

@@ -14,6 +14,11 @@ if not (space.dataset or space.opened):
 if space.opened:
     source.describe_model_file(space)
 study = space.study_in_use()
+if winner := space.winner():
+    show.note(
+        f"The comparison's winner, {winner.name}, also gives its diagnosis, with a recalibrated "
+        "risk. It lasts for this session, and is not part of the model file."
+    )
 
 view, tab = widgets.tabs("classify view", ["Many patients", "One patient"])
 with tab, show.problems():
@@ -26,6 +31,7 @@ with tab, show.problems():
             explanation = show.derived("form explained", Study.explain_values, study, values)
             with glance:
                 breakdown.show_glance(study, explanation)
+                form.show_winner(space, study, values)
                 form.show_change(space, study, explanation)
             breakdown.show_votes(study, explanation)
             breakdown.offer_sheet(study, explanation)

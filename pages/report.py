@@ -3,9 +3,10 @@
 import streamlit as st
 
 from classifier.evaluation.sample_size import CAUTIOUS_SHARE
+from classifier.report.comparison import section
 from classifier.report.document import make_report
 from classifier.ui import show, widgets
-from classifier.ui.panels import saving, source
+from classifier.ui.panels import ranking, saving, source
 from classifier.ui.workspace import workspace
 
 space = workspace()
@@ -35,14 +36,14 @@ if study.cohort and space.dataset:
     ):
         space.cross_validation()
     evaluations, explained = space.other_evaluations(), space.notes.get("explained", CAUTIOUS_SHARE)
-    show.note(
-        "It covers: "
-        + "; ".join(each.title.lower() for each in [study.on_test_rows, *evaluations])
-        + "."
-    )
-    show.download(
-        "Download the report",
-        "report.html",
-        lambda: make_report(study, *evaluations, reading_notes=notes, explained=explained).encode(),
-        type="primary",
-    )
+    comparison, (weights, by) = space.comparison(), ranking.chosen_ranking(space)
+    parts = [each.title.lower() for each in [study.on_test_rows, *evaluations]]
+    show.note(f"It covers: {'; '.join(parts + ['the comparison'] * bool(comparison))}.")
+
+    def report() -> bytes:
+        more = section(comparison, weights, by) if comparison else ()
+        return make_report(
+            study, *evaluations, reading_notes=notes, explained=explained, more_results=more
+        ).encode()
+
+    show.download("Download the report", "report.html", report, type="primary")

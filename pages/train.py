@@ -17,6 +17,7 @@ space = workspace()
 st.title("Train", anchor=False)
 space.start_training()
 two_groups = space.trainer().cohort.classes.two_groups
+training.show_signature_in_use(space)
 accuracies = st.container()
 title, tab = widgets.tabs("model", list(PANELS), TITLES["logistic" if two_groups else "forest"])
 with tab:

@@ -77,7 +77,7 @@ def axis(title: str, **options: Any) -> Trace:
 
 def named_axis(names: Iterable[object], **options: Any) -> Trace:
     """An axis whose positions 0, 1, 2 bear names, so that no name is taken for a number or date."""
-    texts = [plain(name) for name in names]
+    texts = [plain(name, 50) for name in names]
     ticks = {"tickmode": "array", "tickvals": list(range(len(texts))), "ticktext": texts}
     return {**ticks, "automargin": True, "showgrid": False, "zeroline": False, **options}
 

@@ -33,6 +33,12 @@ class Profile:
         }
         return cls({name: tuple(each) for name, each in ranges if each[0] == each[0]}, categories)
 
+    def of_only(self, features: tuple[str, ...]) -> "Profile":
+        ranges = {name: self.ranges[name] for name in features if name in self.ranges}
+        return Profile(
+            ranges, {name: self.categories[name] for name in features if name in self.categories}
+        )
+
 
 def centiles(values: np.ndarray, shares: list[float]) -> np.ndarray:
     """`np.nanquantile` down the columns, without its loop over them. Shape (shares, columns)."""

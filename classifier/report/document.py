@@ -7,11 +7,10 @@ from platform import python_version
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from classifier import __version__
-from classifier.charts import theme, training
+from classifier.charts import training
 from classifier.charts.evaluation import all_charts
 from classifier.data.checks import run_checks
 from classifier.data.summary import table_one
@@ -21,7 +20,7 @@ from classifier.evaluation.sample_size import CAUTIOUS_SHARE
 from classifier.phrases import counted, quoted
 from classifier.report import markup, methods
 from classifier.report import models as tables
-from classifier.report.markup import tag
+from classifier.report.markup import chart, tag
 from classifier.study.fitting import Trainer
 from classifier.study.study import Study
 from classifier.study.tuning import judge_descent
@@ -57,13 +56,6 @@ def make_report(
         tag("p", _software(study)),
     ]
     return markup.document(f"Diagnostic models for {quoted([study.design.roles.label])}", body)
-
-
-def chart(figure: go.Figure, caption: str = "") -> str:
-    """A chart whose camera button saves it as a figure."""
-    on_paper = go.Figure(figure).update_layout(template="simple_white", width=670)
-    drawn = on_paper.to_html(config=theme.CONFIG, include_plotlyjs=False, full_html=False)
-    return f"<figure>{drawn}{tag('figcaption', caption)}</figure>"
 
 
 def _section(title: str, *paragraphs: str) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from html import escape
 
 import pandas as pd
+import plotly.graph_objects as go
 
-from classifier.charts.theme import class_colour
+from classifier.charts.theme import CONFIG, class_colour
 
 NOT_A_DEVICE = (
     "This is a research tool, not a medical device. It does not replace a clinician's judgement."
@@ -117,6 +118,13 @@ def cards(items: Iterable[tuple[str, str, str]], colours: Mapping[str, str] | No
         for title, value, details in items
     )
     return f'<div class="cc-cards">{"".join(boxes)}</div>'
+
+
+def chart(figure: go.Figure, caption: str = "") -> str:
+    """A chart whose camera button saves it as a figure."""
+    on_paper = go.Figure(figure).update_layout(template="simple_white", width=670)
+    drawn = on_paper.to_html(config=CONFIG, include_plotlyjs=False, full_html=False)
+    return f"<figure>{drawn}{tag('figcaption', caption)}</figure>"
 
 
 def _lines(text: object) -> str:

@@ -70,6 +70,10 @@ class Jobs:
         job = self._slots.get(slot)
         return job if job and job.key == key else None
 
+    def latest(self, slot: str) -> Job | None:
+        """The job in a slot, whatever its key."""
+        return self._slots.get(slot)
+
     def finished(self, slot: str, key: Any) -> Any:
         """The result if it is at hand, otherwise None."""
         job = self.find(slot, key)
@@ -84,10 +88,10 @@ class Jobs:
         for slot in self._slots.keys() - but:
             self.forget(slot)
 
-    def forget_stopped(self) -> None:
+    def forget_stopped(self, but: Collection[str]) -> None:
         """Let stopped work start again when it is next asked for."""
         for slot, job in list(self._slots.items()):
-            if job.stopped:
+            if job.stopped and slot not in but:
                 self.forget(slot)
 
     def abandon(self) -> None:

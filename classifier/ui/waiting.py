@@ -17,7 +17,9 @@ def result_of(job: Job, jobs: Jobs) -> Any:
         return job.result()
     if job.stopped:
         st.info(f"Stopped: {str(job.label).lower()}. Change a setting, or start again.")
-        st.button("Start again", on_click=jobs.forget_stopped, type="primary")
+        st.button(
+            "Start again", on_click=jobs.forget_stopped, args=(["comparison"],), type="primary"
+        )
         st.stop()
     if not job.done.wait(max(job.started + QUIET_SECONDS - time.monotonic(), 0)):
         _follow(job)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -23,6 +23,11 @@ from classifier.ui import visitors
 from classifier.ui.dataset import Dataset, Request
 from classifier.ui.jobs import Job, Jobs
 from classifier.ui.waiting import result_of
+
+if TYPE_CHECKING:  # their libraries are slow to import, and wait until they are needed
+    from classifier.comparison.results import Comparison
+    from classifier.comparison.run import Run
+    from classifier.comparison.winner import Winner
 
 Result = TypeVar("Result")
 
@@ -223,6 +228,23 @@ class Workspace:
             "Collecting the folds",
             lambda _: folds.evaluate(thresholds),
         )
+
+    def start_comparison(self, run: "Run") -> None:
+        """It lasts until the cohort or the split changes."""
+        self.jobs.forget("winner")
+        self.jobs.start("comparison", run, "Comparing", run.carry_out)
+
+    def comparison_job(self) -> Job | None:
+        return self.jobs.latest("comparison")
+
+    def comparison(self) -> "Comparison | None":
+        """The repeats of the comparison that have finished."""
+        job = self.comparison_job()
+        return job.key.latest if job else None
+
+    def winner(self) -> "Winner | None":
+        job = None if self.opened else self.jobs.latest("winner")
+        return result_of(job, self.jobs) if job else None
 
 
 def workspace() -> Workspace:

@@ -17,7 +17,7 @@ def fits(monkeypatch):
     return names
 
 
-@pytest.mark.parametrize("page", ["train", "evaluate", "patient", "classify", "report"])
+@pytest.mark.parametrize("page", ["train", "evaluate", "patient", "classify", "compare", "report"])
 def test_a_page_opened_too_early_says_what_to_do(user, page):
     assert "First load a table" in user.go(page).text
 

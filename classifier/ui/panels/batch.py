@@ -1,8 +1,12 @@
 """Many new patients, from a file."""
 
+from functools import partial
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
+from classifier.compute import Progress
 from classifier.evaluation.results import TITLES
 from classifier.phrases import counted
 from classifier.study.classify import describe_results, with_input
@@ -24,11 +28,12 @@ def classify_file(space: Workspace, study: Study) -> None:
     if other is None:
         show.table_downloads("empty table to fill in", lambda: template)
         return
+    winner = space.winner()
     results = space.compute(
         "classified",
-        (study, other),
+        (study, winner, other),
         "Classifying",
-        lambda progress: study.classify(other.table, other.by_hand, progress),
+        partial(_classify, study, winner, other),
     )
     show.sentences(
         show.derived(
@@ -66,14 +71,25 @@ def classify_file(space: Workspace, study: Study) -> None:
         breakdown.offer_sheet(study, explanation)
 
 
+def _classify(
+    study: Study, winner: Any, other: other_table.OtherTable, progress: Progress
+) -> pd.DataFrame:
+    results = study.classify(other.table, other.by_hand, progress)
+    if winner is None:
+        return results
+    return results.drop(columns="notes").join(
+        [winner.classify(other.table, other.by_hand), results["notes"]]
+    )
+
+
 def _titles(study: Study) -> dict[str, object]:
     titles: dict[str, object] = {
         "patient": "Patient",
         "models_agree": "All agree",
         "notes": "Notes",
     }
-    for name in study.models:
-        titles[f"{name}_diagnosis"] = TITLES[name]
+    for name in [*study.models, "winner"]:
+        titles[f"{name}_diagnosis"] = TITLES.get(name, "Winner")
         titles[f"{name}_risk"] = st.column_config.NumberColumn(f"Risk ({name})", format="percent")
         titles[f"{name}_votes"] = None
     return titles

@@ -109,6 +109,17 @@ def show_change(space: Workspace, study: Study, explanation: Explanation) -> Non
     )
 
 
+def show_winner(space: Workspace, study: Study, values: dict[str, Any]) -> None:
+    if winner := space.winner():
+        row = pd.DataFrame([values]).reindex(columns=list({*values, *winner.features}))
+        diagnosis, risk = winner.classify(row).iloc[0]
+        if pd.notna(risk):
+            show.text(
+                f"The comparison's winner says {diagnosis}, with a risk of "
+                f"{study.design.classes.names[1]} of {risk_text(risk)}."
+            )
+
+
 def _verdict(verdicts: pd.DataFrame, model: str) -> str:
     return f"{verdicts['diagnosis'][model]} at {risk_text(verdicts['risk'][model])}"
 

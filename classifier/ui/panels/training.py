@@ -10,6 +10,7 @@ from classifier.charts import training as charts
 from classifier.charts.tree import draw_tree
 from classifier.evaluation.results import TITLES
 from classifier.models.forest.description import describe_tree
+from classifier.phrases import counted
 from classifier.report import markup
 from classifier.report import models as tables
 from classifier.study import tuning
@@ -25,6 +26,17 @@ RATES = [round(digits * 10.0**power, 5) for power in range(-4, 0) for digits in 
 PENALTIES = [0.0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0]
 SCALINGS = {"auto": "Automatic", "minmax": "Min-max", "standard": "Standardised"}
 MOST_ROWS = 200
+
+
+def show_signature_in_use(space: Workspace) -> None:
+    if space.signature:
+        line = st.container(horizontal=True, vertical_alignment="center", border=True)
+        line.markdown(
+            "The models use the signature of "
+            f"{counted(len(space.signature.features), 'feature')}, selected on the training rows "
+            "only."
+        )
+        line.button("Use all features again", on_click=setattr, args=(space, "signature", None))
 
 
 def show_accuracies(space: Workspace) -> None:

@@ -1,0 +1,1 @@
+"""Many pipelines under nested cross-validation, ranked by MLcps."""

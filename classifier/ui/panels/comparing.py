@@ -1,0 +1,143 @@
+"""Setting up a comparison, and following it while it runs."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from classifier.comparison.protocol import ALGORITHMS, QUICK, RESAMPLERS, Protocol
+from classifier.comparison.results import Comparison
+from classifier.comparison.run import Run
+from classifier.phrases import counted
+from classifier.report import comparison as words
+from classifier.ui import show, widgets
+from classifier.ui.jobs import Job
+from classifier.ui.waiting import progress_and_cancel
+from classifier.ui.workspace import Workspace
+
+PRESETS = {"Quick look": QUICK, "Full protocol": Protocol(), "My own choice": None}
+
+
+def choose_and_run(space: Workspace) -> Comparison | None:
+    """The comparison once it has finished, or what a cancelled one had finished."""
+    space.trainer()
+    job = space.comparison_job()
+    running = job is not None and not (job.done.is_set() or job.stopped)
+    with show.problems():
+        _offer_start(space, running, is_first=job is None)
+    if job is None:
+        return None
+    if running:
+        _follow(job)
+        return None
+    run: Run = job.key
+    if not job.stopped:
+        return job.result()
+    kept = (
+        f"These results are from the {counted(run.latest.n_repeats, 'repeat')} that had finished."
+        if run.latest
+        else "No repeat had finished."
+    )
+    st.info(f"Stopped. {kept}")
+    return run.latest
+
+
+def _offer_start(space: Workspace, running: bool, is_first: bool) -> None:
+    trainer = space.whole_trainer()
+    preset = widgets.noted(
+        st.segmented_control,
+        "What to compare",
+        "Quick look",
+        options=list(PRESETS),
+        required=True,
+        disabled=running,
+    )
+    protocol = replace(PRESETS[preset] or _own_protocol(), seed=trainer.seed)
+    if box := widgets.folded("Which rows"):
+        widgets.noted(
+            box.checkbox,
+            "Use the validation and test rows too",
+            False,
+            key="compare all rows",
+            help="Gives steadier scores. But a signature that has seen the test rows cannot then "
+            "be tested on them.",
+        )
+    everyone = space.notes.get("compare all rows", False)
+    rows = trainer.cohort.usable if everyone else trainer.split.learning
+    run = Run(trainer.cohort, rows, protocol)
+    line = st.container(horizontal=True, vertical_alignment="center")
+    line.button(
+        "Compare",
+        on_click=space.start_comparison,
+        args=(run,),
+        type="primary" if is_first else "secondary",
+        disabled=running,
+    )
+    n_pipelines = len(protocol.algorithms) * len(protocol.resamplers)
+    line.caption(
+        f"{counted(n_pipelines, 'pipeline')}, {protocol.repeats} × {protocol.folds} folds, on "
+        f"{counted(len(rows), 'row' if everyone else 'training row')}: roughly "
+        f"{_duration(run.rough_seconds())}."
+    )
+
+
+def _own_protocol() -> Protocol:
+    algorithms = widgets.noted(
+        st.multiselect, "Algorithms", list(QUICK.algorithms), options=list(ALGORITHMS), wrap=True
+    )
+    resamplers = widgets.noted(
+        st.multiselect,
+        "Resampling",
+        list(QUICK.resamplers),
+        options=list(RESAMPLERS),
+        help="Ways of making up extra patients of the rarer class. They tend to inflate the risks.",
+    )
+    left, right = st.columns(2)
+    folds = widgets.noted(
+        left.slider,
+        "Folds",
+        3,
+        min_value=2,
+        max_value=10,
+        key="comparison folds",
+        help="More folds train on more of the patients, and take longer.",
+    )
+    repeats = widgets.noted(
+        right.slider,
+        "Repeats",
+        3,
+        min_value=1,
+        max_value=20,
+        key="comparison repeats",
+        help="More repeats steady the ranking, and take longer.",
+    )
+    return Protocol(tuple(algorithms), tuple(resamplers), folds, repeats)
+
+
+@st.fragment(run_every=0.5)
+def _follow(job: Job) -> None:
+    progress_and_cancel(job)
+    run: Run = job.key
+    if latest := run.latest:
+        st.caption(
+            f"So far, after {latest.n_repeats} of {run.protocol.repeats} repeats. You may use the "
+            "other pages meanwhile."
+        )
+        st.html(
+            show.at_once(
+                "so far", lambda each: words.leaderboard(each.leaderboard(), brief=True), latest
+            )
+        )
+    else:
+        st.caption(
+            "The leaderboard appears after the first repeat. You may use the other pages meanwhile."
+        )
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 55:
+        return counted(max(5, round(seconds / 5) * 5), "second")
+    return (
+        counted(round(seconds / 60), "minute")
+        if seconds < 5400
+        else counted(round(seconds / 3600), "hour")
+    )
