@@ -2,15 +2,14 @@
 
 import multiprocessing
 import sys
-import threading
 from functools import partial
 
 import numpy as np
-import psutil
+import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 
-from benchmarks.measure import generated, race, show, wdbc
+from benchmarks.measure import generated, peak_rise, race, show, wdbc
 from classifier import ID3Forest
 
 TABLES = {
@@ -42,6 +41,20 @@ def speed():
             show(f"  predict {len(rows[:size]):,} rows", race(2, **calls))
 
 
+def kinds():
+    """Our own fit on other kinds of table, beside the two-class numeric one."""
+    X, y = generated(10_000, 30)
+    numbers = pd.DataFrame(X).add_prefix("x")
+    coded = {name: pd.qcut(numbers[name], 5, labels=[*"abcde"]) for name in numbers.columns[:24]}
+    tables = {
+        "mostly categorical": (numbers.assign(**coded), y),
+        "six classes": generated(10_000, 30, classes=6),
+    }
+    fit = ID3Forest(max_features="sqrt").fit
+    for title, table in tables.items():
+        show(title, race(3, ours=partial(fit, *table), numeric=partial(fit, numbers, y)))
+
+
 def accuracy():
     for title, make in TABLES.items():
         X, y = make()
@@ -59,13 +72,7 @@ def added_memory(name, title):
     """The rise in resident memory during one warm fit, in MB."""
     model, (X, y) = forests()[name], TABLES[title]()
     model.fit(np.ascontiguousarray(X[:40, :9]), y[:40])
-    process, fitting = psutil.Process(), threading.Thread(target=model.fit, args=(X, y))
-    before = peak = process.memory_info().rss
-    fitting.start()
-    while fitting.is_alive():
-        fitting.join(0.0005)
-        peak = max(peak, process.memory_info().rss)
-    return (peak - before) / 1e6
+    return peak_rise(partial(model.fit, X, y), 0.0005)[1]
 
 
 def memory():
@@ -76,5 +83,5 @@ def memory():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["speed", "accuracy", "memory"]:
+    for part in sys.argv[1:] or ["speed", "kinds", "accuracy", "memory"]:
         globals()[part]()

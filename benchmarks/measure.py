@@ -2,10 +2,12 @@
 
 import statistics
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 from sklearn.datasets import make_classification
 
 ROOT = Path(__file__).parents[1]
@@ -34,6 +36,18 @@ def race(seconds=6.0, **contenders):
             times[name].append(time.perf_counter() - start)
         deadline = deadline or time.perf_counter() + seconds
     return {name: statistics.median(taken[1:]) for name, taken in times.items()}
+
+
+def peak_rise(work, interval=0.02):
+    """The result of `work`, and the most that resident memory rose meanwhile, in MB."""
+    process = psutil.Process()
+    before = peak = process.memory_info().rss
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(work)
+        while not running.done():
+            wait([running], interval)
+            peak = max(peak, process.memory_info().rss)
+    return running.result(), (peak - before) / 1e6
 
 
 def show(title, times):

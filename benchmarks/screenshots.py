@@ -17,7 +17,11 @@ def take(user, name):
 
 
 if __name__ == "__main__":
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
+    with (
+        sync_playwright() as playwright,
+        tempfile.TemporaryDirectory() as folder,
+        Server(Path(folder)) as server,
+    ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         user = Visitor(browser, server, viewport={"width": 1280, "height": 860})
         user.click("Use the example").sees("Cost by epoch").drag("Learning rate", -30, -30).up()

@@ -75,6 +75,12 @@ def run_in_order(
                 yield result
 
 
+def stop_idle_workers() -> None:
+    """For the end of a child process, which would otherwise wait for them."""
+    while _idle_pools:
+        _idle_pools.pop().shutdown()
+
+
 @contextmanager
 def _processes() -> Iterator[Any]:
     try:

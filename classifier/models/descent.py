@@ -45,6 +45,9 @@ def descend(
     Returns the final weights and the history, shape (epochs + 1, 4): cost and accuracy on the
     training rows, then on the validation rows.
     """
+    n_rows, n_columns = training[0].shape
+    if n_columns > 2 * n_rows + 100 and epochs > n_rows:
+        return _descend_in_span(weights, training, validation, rate, l2, epochs, progress)
     precision = np.float32 if training[0].size > LARGE_TABLE else np.float64
     train, validate = _tile(*training, precision), _tile(*validation, precision)
     padded = np.zeros(train.cells.shape[1] // TILE)
@@ -54,6 +57,28 @@ def descend(
         _run_epochs(padded, train, validate, rate, l2, history[span], epochs - span.start)
         progress(span.stop / (epochs + 1))
     return padded[: len(weights)], history
+
+
+def _descend_in_span(
+    weights: Floats,
+    training: tuple[Floats, Integers],
+    validation: tuple[Floats, Integers],
+    *settings: Any,
+) -> tuple[Floats, Floats]:
+    """The same descent on a wide table, in as many columns as it has rows.
+
+    Every step is a sum of training rows, so the weights move only within their span. One more
+    column carries the part of the starting weights that lies outside it.
+    """
+    basis, triangle = np.linalg.qr(training[0].T)
+    inside = weights[1:] @ basis
+    basis = np.column_stack([basis, weights[1:] - basis @ inside])
+    narrow = np.column_stack([triangle.T, np.zeros(len(triangle))])
+    start = np.concatenate([weights[:1], inside, [1.0]])
+    found, history = descend(
+        start, (narrow, training[1]), (validation[0] @ basis, validation[1]), *settings
+    )
+    return np.append(found[0], basis @ found[1:]), history
 
 
 def _tile(values: Floats, labels: Integers, precision: type) -> Tiles:

@@ -183,7 +183,6 @@ class Visitor:
         self.page.wait_for_timeout(200)
         options = self.page.get_by_role("option")
         options.first.click() if options.count() else box.press("Enter")
-        self.page.keyboard.press("Escape")
         return self.settle()
 
     def upload(self, content, name="patients.csv", position=0):

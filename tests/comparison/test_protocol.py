@@ -43,7 +43,7 @@ def test_selection_equals_rfecv(seed, shape, by_svm):
     random = np.random.default_rng(seed)
     y = random.permutation(np.arange(shape[0]) % 2)
     X = random.normal(size=shape) + np.outer(y, random.normal(0, 0.5, shape[1]))
-    ranker = SVC(kernel="linear", tol=1e-8) if by_svm else LinearDiscriminantAnalysis()
+    ranker = SVC(kernel="linear", tol=1e-6) if by_svm else LinearDiscriminantAnalysis()
     theirs = RFECV(ranker, step=step_for(shape[1]), min_features_to_select=3, cv=3).fit(X, y)
     assert (
         select_columns(X, y, "linear SVM" if by_svm else "LDA").tolist()
@@ -60,7 +60,7 @@ def test_selection_equals_rfecv(seed, shape, by_svm):
 )
 def test_scores_and_features_equal_the_plain_pipelines(small, protocol):
     ours = Run(small, small.usable, protocol).carry_out()
-    theirs = plain_comparison(small, protocol, tolerance=1e-8, n_jobs=1)
+    theirs = plain_comparison(small, protocol, tolerance=1e-6)
     for name, each in theirs.items():
         for table, expected in ((ours.scores, each["nested"]), (ours.plain_scores, each["plain"])):
             assert table.loc[name, list(METRICS)].to_dict() == pytest.approx(

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
@@ -73,6 +73,7 @@ def test_scaling_learns_from_training_rows_only(wdbc_xy):
 
 
 @given(st.integers(2, 200), st.integers(1, 9), st.floats(0.001, 2), st.integers(0, 2**31))
+@example(12, 500, 0.01, 0)  # wide enough to descend within the span of its rows
 def test_all_four_curves_equal_a_plain_loop(n_rows, n_columns, rate, seed):
     random = np.random.default_rng(seed)
     X, y = random.normal(size=(n_rows + 9, n_columns)), np.arange(n_rows + 9) % 2
@@ -130,3 +131,18 @@ def test_single_precision_on_a_large_table_changes_no_visible_digit(monkeypatch)
     double = GradientLogistic(epochs=300).fit(X, y)
     assert 0 < np.abs(single.coef_ - double.coef_).max() < 1e-6
     np.testing.assert_allclose(single.history_["train_cost"], double.history_["train_cost"], 1e-7)
+
+
+def test_a_wide_table_gets_the_weights_of_a_plain_loop():
+    X, y = np.random.default_rng(0).normal(size=(10, 400)), np.arange(10) % 2
+    X[3] = X[1]
+    weights, bias = np.random.RandomState(0).normal(0, 0.01, 400), 0.0
+    for _ in range(30):
+        error = expit(X @ weights + bias) - y
+        weights, bias = (
+            (weights - 0.1 * error @ X / 10) / (1 + 0.1 * 0.2),
+            bias - 0.1 * error.mean(),
+        )
+    np.testing.assert_allclose(
+        GradientLogistic(0.1, 30, None, l2=0.2).fit(X, y).coef_[0], weights, atol=1e-12
+    )
