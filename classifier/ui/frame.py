@@ -14,6 +14,10 @@ _PAGE_STYLE = """
 [data-testid="stMainBlockContainer"] { padding: 3.2rem 2.5rem 4rem; max-width: 84rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.85; }
 [data-testid="stMarkdownContainer"] code { color: inherit; }
+/* In the dark theme, the accent is too light to carry white text. */
+button[kind="primary"]:enabled, [data-testid="stMultiSelect"] [data-tag] {
+  background: #00695C; border-color: #00695C; color: white;
+}
 h1 { font-size: 2rem !important; }
 h2 { font-size: 1.35rem !important; }
 """

@@ -37,11 +37,11 @@ def run_page(page: Any) -> None:
 
 
 def _warm_up() -> None:
-    # Libraries make a million objects that live for good. Collecting among them is wasted time.
+    # Collecting among the objects that libraries make is wasted time. Do not freeze them
+    # afterwards: that would also keep the first visitor's data for good.
     gc.disable()
     try:
         module = _load("warm_up")
-        gc.freeze()
     finally:
         gc.enable()
     module.warm_up()
