@@ -90,9 +90,15 @@ def _processes() -> Iterator[Any]:
     try:
         yield {"backend": _OwnProcesses(pool), "n_jobs": thread_count(-1)}
     except BaseException:
-        pool.shutdown(wait=False, kill_workers=True)
+        _kill(pool)
         raise
     _idle_pools.append(pool)
+
+
+def _kill(pool: Any) -> None:
+    unread = pool._call_queue._reader
+    pool.shutdown(wait=False, kill_workers=True)
+    unread.close()  # or loky's thread waits for ever to send the next task, and keeps its rows
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from typing import Any
 from starlette.middleware import Middleware
 
 from classifier.ui import guards as guarding
-from classifier.ui import visitors
+from classifier.ui import memory, visitors
 
 _importing = threading.Lock()  # two threads importing one package can see it half loaded
 
@@ -22,6 +22,7 @@ def guards() -> list[Middleware]:
 
 @asynccontextmanager
 async def lifespan(app: Any) -> AsyncIterator[None]:
+    memory.share_one_heap()
     guarding.keep_uploads_in_memory()
     guarding.keep_values_out_of_logs()
     threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()

@@ -1,30 +1,36 @@
 """Stopping the work, and freeing the memory, of users who have closed their tab."""
 
 import asyncio
-import gc
-import sys
 import time
-from weakref import WeakValueDictionary
+from dataclasses import dataclass, field
 
 import streamlit as st
 from streamlit.runtime import Runtime
+from streamlit.runtime.scriptrunner import ScriptRunContext
 
+from classifier.ui import memory
 from classifier.ui.jobs import Jobs
 
 PATIENCE = 5  # seconds, to ride out a hiccup in the connection
 
-_jobs_by_session: WeakValueDictionary[str, Jobs] = WeakValueDictionary()
-_last_seen: dict[str, float] = {}
+
+@dataclass
+class _Visit:
+    context: ScriptRunContext
+    jobs: Jobs
+    last_seen: float = field(default_factory=time.monotonic)
 
 
-def register(session_id: str, jobs: Jobs) -> None:
-    _jobs_by_session[session_id] = jobs
-    _last_seen[session_id] = time.monotonic()
+_visits: dict[str, _Visit] = {}
+
+
+def register(context: ScriptRunContext, jobs: Jobs) -> None:
+    _visits[context.session_id] = _Visit(context, jobs)
 
 
 def stop_all_work() -> None:
-    for jobs in list(_jobs_by_session.values()):
-        jobs.abandon()
+    for visit in list(_visits.values()):
+        visit.jobs.abandon()
 
 
 async def tidy_up_after_them() -> None:
@@ -32,28 +38,29 @@ async def tidy_up_after_them() -> None:
     runtime, kept_for = Runtime.instance(), st.get_option("server.disconnectedSessionTTL") * 2 / 3
     while True:
         await asyncio.sleep(1)
-        now, closed = time.monotonic(), False
-        for session_id, seen in list(_last_seen.items()):
-            if runtime.is_active_session(session_id):
-                _last_seen[session_id] = now
-            elif now - seen > min(PATIENCE, kept_for):
-                _abandon(session_id)
-                if now - seen > kept_for:
-                    runtime.close_session(session_id)
-                    runtime.uploaded_file_mgr.remove_session_files(session_id)
-                    closed = _last_seen.pop(session_id) > 0
-        if closed:
+        if sum(_close_if_gone(runtime, session_id, kept_for) for session_id in list(_visits)):
             await asyncio.sleep(1)  # for the stopped work to let go
-            _release_memory()
+            memory.release()
 
 
-def _abandon(session_id: str) -> None:
-    if jobs := _jobs_by_session.get(session_id):
-        jobs.abandon()
+def _close_if_gone(runtime: Runtime, session_id: str, kept_for: float) -> bool:
+    visit = _visits[session_id]
+    if runtime.is_active_session(session_id):
+        visit.last_seen = time.monotonic()
+    away = time.monotonic() - visit.last_seen
+    if away > min(PATIENCE, kept_for):
+        visit.jobs.abandon()
+    if away <= kept_for:
+        return False
+    runtime.close_session(session_id)
+    runtime.uploaded_file_mgr.remove_session_files(session_id)
+    _empty(_visits.pop(session_id).context)
+    return True
 
 
-def _release_memory() -> None:
-    gc.collect()
-    if arrow := sys.modules.get("pyarrow"):
-        arrow.default_memory_pool().release_unused()
-        arrow.system_memory_pool().release_unused()  # also trims the C heap, where that is possible
+def _empty(context: ScriptRunContext) -> None:
+    """Streamlit's main loop holds on to the last session it served until another user comes."""
+    state = context.session_state._state
+    state.clear()
+    state._new_widget_state.widget_metadata.clear()  # options and callbacks, which clear() leaves
+    context.fragment_storage.clear()

@@ -252,5 +252,5 @@ def workspace() -> Workspace:
     if "workspace" not in st.session_state:
         st.session_state["workspace"] = Workspace()
         if context := get_script_run_ctx():
-            visitors.register(context.session_id, st.session_state["workspace"].jobs)
+            visitors.register(context, st.session_state["workspace"].jobs)
     return st.session_state["workspace"]

@@ -1,3 +1,5 @@
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -145,6 +147,26 @@ def test_cancelling_keeps_finished_repeats_and_spares_other_users(small):
             run.carry_out(cancel_after_two)
     assert run.latest.n_repeats < 500
     pd.testing.assert_frame_equal(run.latest.by_repeat()[:2], other.result().by_repeat()[:2])
+
+
+def test_cancelling_leaves_no_thread_holding_the_rows_it_was_about_to_send():
+    workers.stop_idle_workers()
+    before, started = set(threading.enumerate()), set()
+
+    def cancel_once_sending():
+        started.update(set(threading.enumerate()) - before)
+        if any("Feeder" in thread.name for thread in started):
+            time.sleep(0.3)
+            raise KeyboardInterrupt
+
+    def never_done(rows):
+        time.sleep(600)
+
+    with pytest.raises(KeyboardInterrupt):
+        list(workers.run_in_order(never_done, [bytes(5_000_000)] * 99, cancel_once_sending))
+    for thread in started:
+        thread.join(30)
+    assert [thread.name for thread in started if thread.is_alive()] == []
 
 
 def test_the_winner_classifies_with_risks_that_oversampling_has_not_inflated(clinic):
