@@ -120,7 +120,9 @@ def everything(browser, folder):
         "page Classify": click("link", "Classify"),
         **{f"  tab {name}": click("tab", name) for name in ("One patient", "Many patients")},
         "page Compare": click("link", "Compare"),
-        "page Save and report": click("link", "Save and report"),
+        "page Save and report, cross-validating": click("link", "Save and report"),
+        "page Patient again": click("link", "Patient"),
+        "page Save and report again": click("link", "Save and report"),
     }
     with ours, trivial:
         floor, times = [], {name: [] for name in tour}

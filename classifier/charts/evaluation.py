@@ -1,5 +1,8 @@
 """Charts of how well the models do. `disease` is the class that is judged against the rest."""
 
+from functools import partial
+from typing import Any
+
 import plotly.graph_objects as go
 
 from classifier.charts import theme
@@ -9,36 +12,33 @@ from classifier.evaluation.results import TITLES, Evaluation
 
 _SHARE = {"tickformat": ".0%", "range": [-0.02, 1.02]}
 _HEIGHT = 420
+TOPICS = ("ROC and precision", "Calibration and benefit", "Risk by outcome")
 
 
-def all_charts(evaluation: Evaluation, disease: int = 1) -> list[tuple[go.Figure, str]]:
+def charts_for(
+    evaluation: Evaluation, disease: int, topics: tuple[str, ...] = TOPICS
+) -> list[tuple[go.Figure, str]]:
     """Each chart with a sentence on how to read it. None where one group is absent."""
     if len(set((evaluation.truth == disease).tolist())) < 2:
         return []
+    discrimination = {
+        roc: "Each point is one threshold. The nearer to the top left, the better.",
+        precision_recall: "How many flags are right, as more of the disease is found. Higher is "
+        "better.",
+    }
+    trust = {
+        calibration: "On the diagonal, a risk of 30% means that 30 of 100 have the disease.",
+        decision_curve: "A model is of use at the thresholds where it lies above both grey lines.",
+    }
+    spread = {
+        partial(risk_by_outcome, model=model): "The less the two groups overlap, the better."
+        for model in evaluation.models
+    }
+    answers: list[dict[Any, str]] = [discrimination, trust, spread]
     return [
-        (
-            roc(evaluation, disease),
-            "Each point is one threshold. The nearer to the top left, the better.",
-        ),
-        (
-            precision_recall(evaluation, disease),
-            "How many flags are right, as more of the disease is found. Higher is better.",
-        ),
-        (
-            calibration(evaluation, disease),
-            "On the diagonal, a risk of 30% means that 30 of 100 have the disease.",
-        ),
-        (
-            decision_curve(evaluation, disease),
-            "A model is of use at the thresholds where it lies above both grey lines.",
-        ),
-        *(
-            (
-                risk_by_outcome(evaluation, model, disease),
-                "The less the two groups overlap, the better.",
-            )
-            for model in evaluation.models
-        ),
+        (draw(evaluation, disease), caption)
+        for topic in topics
+        for draw, caption in answers[TOPICS.index(topic)].items()
     ]
 
 
@@ -99,7 +99,7 @@ def decision_curve(evaluation: Evaluation, disease: int) -> go.Figure:
     return theme.figure("Decision curve", traces, x, y, _HEIGHT)
 
 
-def risk_by_outcome(evaluation: Evaluation, model: str, disease: int) -> go.Figure:
+def risk_by_outcome(evaluation: Evaluation, disease: int, model: str) -> go.Figure:
     shares = curves.risk_by_outcome(evaluation.outcomes(model, disease))
     names = [
         evaluation.classes[0] if evaluation.two_groups else "All others",

@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from classifier.data.cohort import Cohort, recorded_classes
+from classifier.data.classes import recorded_classes
+from classifier.data.cohort import Cohort
 from classifier.data.columns import PREDICTIVE, Kind, odd_cells
 from classifier.data.roles import Roles
 from classifier.data.spelling import number_within

@@ -11,7 +11,7 @@ from plotly.offline import get_plotlyjs
 
 from classifier import __version__
 from classifier.charts import training
-from classifier.charts.evaluation import all_charts
+from classifier.charts.evaluation import charts_for
 from classifier.data.checks import run_checks
 from classifier.data.summary import table_one
 from classifier.evaluation import wording
@@ -142,7 +142,7 @@ def _performance(evaluation: Evaluation) -> Iterator[str]:
         yield markup.table(
             wording.measure_table(estimates), "With 95% interval and counts", f"Diagnosing {name}"
         )
-        charts = all_charts(evaluation, disease)[: None if evaluation.two_groups else 1]
+        charts = charts_for(evaluation, disease)[: None if evaluation.two_groups else 1]
         yield from (
             chart(figure, f"{evaluation.title}, for {name}. {caption}")
             for figure, caption in charts

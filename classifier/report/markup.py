@@ -21,6 +21,7 @@ STYLE = """
   border-bottom: 1px solid rgba(127, 135, 145, 0.3);
   font-variant-numeric: tabular-nums; max-width: 22rem;
 }
+.cc-unwrapped th, .cc-unwrapped td { white-space: nowrap; max-width: none; }
 .cc-table thead th { border-bottom: 2px solid rgba(127, 135, 145, 0.6); font-weight: 600; }
 .cc-table tbody th { font-weight: 500; }
 .cc-table small, .cc-card small { display: block; font-weight: 400; font-size: 0.8rem; }

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from classifier.data.cohort import Classes, Cohort, with_text_names
+from classifier.data.classes import Classes
+from classifier.data.cohort import Cohort, with_text_names
 from classifier.data.matching import Match, match_columns, prepare_like_training
 from classifier.data.profile import Profile, fingerprint
 from classifier.data.reading import ReadOptions

@@ -11,6 +11,7 @@ import streamlit as st
 
 from classifier.charts import theme
 from classifier.errors import InputError
+from classifier.phrases import listed
 from classifier.report import export
 from classifier.ui.escaping import md
 from classifier.ui.workspace import TooEarly, workspace
@@ -55,11 +56,9 @@ def grid(table: pd.DataFrame, description: str, most: int = 1000, **options: Any
     """A table to scroll and sort, cut to what a browser handles at once."""
     shown = table.iloc[:most, :PREVIEW_COLUMNS]
     st.dataframe(shown, alt=description, hide_index=True, placeholder="", **options)
-    if shown.shape != table.shape:
-        note(
-            f"Showing {len(shown):,} of {len(table):,} rows and {shown.shape[1]:,} of "
-            f"{table.shape[1]:,} columns."
-        )
+    sizes = zip(shown.shape, table.shape, ("rows", "columns"), strict=True)
+    if cut := [f"{some:,} of {whole:,} {what}" for some, whole, what in sizes if some < whole]:
+        note(f"Showing the first {listed(cut)}.")
 
 
 def download(label: str, name: str, make: Callable[[], bytes], **options: Any) -> None:

@@ -40,9 +40,8 @@ def test_the_keyboard_alone_trains_and_reaches_a_patient(visit, server):
     def reach(name):
         for _ in range(60):
             user.page.keyboard.press("Tab")
-            if name in user.page.evaluate(
-                "() => document.activeElement.ariaLabel || document.activeElement.innerText.slice(0, 60)"
-            ):
+            focus = user.page.evaluate_handle("() => document.activeElement")
+            if name in focus.evaluate("it => it.ariaLabel || it.innerText.slice(0, 60)"):
                 return user.page.keyboard
         pytest.fail(f"Tab never reaches “{name}”")
 

@@ -13,8 +13,9 @@ pytest.importorskip(
 )
 
 CAPPED = """
-import resource, sys, psutil, classifier
-room = psutil.Process().memory_info().data + 1500 * 2**20
+import io, resource, sys, psutil, classifier
+classifier.read_table(io.BytesIO(b"a,b\\n1,2"))  # loads the libraries, which the cap is not about
+room = psutil.Process().memory_info().data + 1200 * 2**20
 resource.setrlimit(resource.RLIMIT_DATA, (room, room))
 for path in sys.argv[1:]:
     try:

@@ -16,7 +16,7 @@ def test_many_classes_can_be_merged_or_kept(user, clinic):
     user.upload(clinic.assign(diagnosis=np.arange(240) % 3))
     assert "160 of 240 are 1 or 2" in user.set("Disease classes", ["1", "2"]).text
     user.set("Keep all 3", True).go("train")
-    assert "Feature importance" in user.charts
+    assert "Feature importance" in user.open("Feature importance: what the forest leans on").charts
     assert "need two groups" in user.open("model", "Logistic regression").text
     assert "names the right class" in user.go("evaluate").text
     assert "trees for 2" in user.go("patient").text or "tree for 2" in user.text
@@ -33,7 +33,7 @@ def test_text_among_numbers_is_shown_and_decided_on(user, clinic):
 def test_reading_can_be_overridden_even_after_a_refusal(user, clinic):
     turned = clinic.fillna({"smoker": "never"}).dropna().set_index("id").T.to_csv().encode()
     assert "cannot be used" in user.upload(turned).text
-    user.open("Reading options").set("Patients are in columns", True)
+    user.open("More rows, and reading options").set("Patients are in columns", True)
     assert "218 rows, 5 columns" in user.text
     assert "are cancer, taken as the disease" in user.text
 

@@ -20,7 +20,8 @@ def test_the_verdict_comes_first_and_both_estimates_are_named(evaluating):
 
 
 def test_every_chart_is_drawn(evaluating):
-    titles = list(evaluating.open(VIEW, "Charts").charts)
+    options = evaluating.open(VIEW, "Charts").widget("Which charts").options
+    titles = [title for topic in options for title in evaluating.set("Which charts", topic).charts]
     assert [title.split()[0] for title in titles] == [
         "ROC",
         "Precision",

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from classifier.charts.evaluation import all_charts
+from classifier.charts.evaluation import TOPICS, charts_for
 from classifier.evaluation import wording
 from classifier.evaluation.measures import MEASURES, at_prevalence
 from classifier.evaluation.results import TITLES, Evaluation
@@ -77,7 +77,15 @@ def show_measures(evaluation: Evaluation) -> None:
 
 
 def show_charts(evaluation: Evaluation) -> None:
-    charts = show.derived("evaluation charts", all_charts, evaluation, choose_disease(evaluation))
+    topic = widgets.noted(
+        st.segmented_control,
+        "Which charts",
+        TOPICS[0],
+        options=TOPICS,
+        required=True,
+        label_visibility="collapsed",
+    )
+    charts = show.derived(topic, charts_for, evaluation, choose_disease(evaluation), (topic,))
     if not charts:
         show.text("These charts need patients both with and without the disease.")
     for start in range(0, len(charts), 2):

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from classifier.data.cohort import recorded_classes
+from classifier.data.classes import recorded_classes
 from classifier.data.columns import PREDICTIVE, Kind
 from classifier.data.draft import odd_cell_table
 from classifier.errors import InputError

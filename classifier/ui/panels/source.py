@@ -8,9 +8,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from classifier.data.cells import cell_text
 from classifier.data.example import EXAMPLE_CREDIT, EXAMPLE_NAME
 from classifier.data.reading import SEPARATORS, Reading
-from classifier.phrases import counted, quoted
+from classifier.phrases import counted, quoted, shorten
+from classifier.report import markup
 from classifier.ui import intake, show, widgets
 from classifier.ui.dataset import Dataset, Request
 from classifier.ui.escaping import md
@@ -106,10 +108,19 @@ def describe_reading(name: str, reading: Reading, table: pd.DataFrame, notes: li
 
 
 def preview(space: Workspace, dataset: Dataset) -> None:
-    show.grid(dataset.table, "The first rows of the table", 100, height=180)
-    if not space.incoming and (box := widgets.folded("Reading options")):
+    st.html(show.at_once("first rows", _first_rows, dataset))
+    if not space.incoming and (box := widgets.folded("More rows, and reading options")):
         with box:
+            show.grid(dataset.table, "The first rows of the table", height=320)
             reading_options(dataset.request, dataset.reading.sheets, partial(intake.offer, space))
+
+
+def _first_rows(dataset: Dataset) -> str:
+    """Plain HTML, which a browser draws several times as fast as a grid."""
+    rows = dataset.table.iloc[:4, : show.PREVIEW_COLUMNS].astype(object)
+    texts = rows.map(lambda cell: shorten(cell_text(cell), 40), na_action="ignore").fillna("")
+    table = markup.table(texts.set_axis(range(1, len(texts) + 1)), "Row")
+    return f'<div class="cc-unwrapped">{table}</div>'
 
 
 def _explain_refusal(space: Workspace, arrival: intake.Arrival) -> None:

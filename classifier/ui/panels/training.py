@@ -185,8 +185,12 @@ def show_forest(space: Workspace) -> None:
         show.chart_of("error by trees", charts.error_by_trees, forest)
     with left:
         show.chart_of("error by M", charts.error_by_m, forest, searched())
-    show.chart(show.derived("importance", charts.importance, forest), "importance")
-    _show_tree(forest, cohort.classes.names)
+    if box := widgets.folded("Feature importance: what the forest leans on"):
+        with box:
+            show.chart(show.derived("importance", charts.importance, forest), "importance")
+    if box := widgets.folded("One tree, drawn"):
+        with box:
+            _show_tree(forest, cohort.classes.names)
 
 
 def _expert_logistic_settings(space: Workspace, box: Any) -> None:
@@ -235,7 +239,6 @@ def _draw_curve(model: Any, previous: Any, measure: str) -> Any:
 
 
 def _show_tree(forest: Any, classes: tuple[str, ...]) -> None:
-    st.header("One tree", anchor=False)
     left, right = st.columns(2)
     number = widgets.noted(
         left.number_input, "Tree number", 1, min_value=1, max_value=forest.n_estimators
