@@ -40,7 +40,8 @@ UNTIL_STILL = """() => {
         const watcher = new MutationObserver(() => last = performance.now());
         const main = document.querySelector('[data-testid=stMain]');
         watcher.observe(main, {subtree: true, childList: true, characterData: true});
-        const running = () => document.querySelector('[data-test-script-state=running]');
+        const busy = '[data-test-script-state=running], [data-testid=stProgress]';
+        const running = () => document.querySelector(busy);
         const check = () => performance.now() - last > 600 && !running()
             ? (watcher.disconnect(), resolve(last - event.timeStamp)) : setTimeout(check, 50);
         check();

@@ -34,7 +34,10 @@ def speed():
     for title, make in TABLES.items():
         X, y = make()
         models = forests()
-        show(f"fit {title}", race(**{name: partial(m.fit, X, y) for name, m in models.items()}))
+        fits = {name: partial(m.fit, X, y) for name, m in models.items()}
+        show(f"fit {title}", times := race(**fits))
+        if times["ours"] < 0.05:  # so short that waking the second core counts
+            show("  back to back", {name: race(2, fit=fit)["fit"] for name, fit in fits.items()})
         for size in (1, 100_000):
             rows = X[np.random.default_rng(0).integers(len(X), size=size)] if len(X.T) < 99 else X
             calls = {name: partial(m.predict_proba, rows[:size]) for name, m in models.items()}

@@ -55,7 +55,14 @@ def distribution(spread: Distribution, cutoff: float = float("nan")) -> go.Figur
 
 def correlations(table: pd.DataFrame) -> go.Figure:
     scale = [[0, theme.PURPLE], [0.5, "#F4F4F4"], [1, theme.TEAL]]
-    height = 260 + 16 * len(table)
-    return theme.heat_map(
+    room = 15 + 7 * min(max(len(str(name)) for name in table.index), 50)
+    height = 60 + room + max(16 * len(table), 200)
+    figure = theme.heat_map(
         "Rank correlations", table.round(2), height=height, colorscale=scale, zmin=-1, zmax=1
+    )
+    # Left to find the margins and the slant itself, the browser lays out every name four times.
+    return figure.update_layout(
+        margin={"l": room, "b": room, "r": 90, "autoexpand": False},
+        xaxis={"automargin": False, "tickangle": 90},
+        yaxis={"automargin": False},
     )

@@ -9,6 +9,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score, cross_validate
 
 from classifier import ID3Forest
+from classifier.models.forest.binning import bin_columns
 
 WEATHER = pd.DataFrame(
     [
@@ -102,6 +103,26 @@ def test_every_split_has_the_largest_gain_found_by_brute_force(n_rows, n_classes
 def test_thresholds_lie_halfway_and_features_are_used_again():
     tree = one_tree([[1], [3], [7], [15]], [0, 1, 1, 0]).trees_
     assert sorted(tree.nodes["threshold"][tree.branches > 0]) == [2, 11]
+
+
+@pytest.mark.parametrize("offset", [1e15, -1e15])
+def test_values_that_differ_only_in_their_last_bit_are_told_apart(offset):
+    steps = np.random.default_rng(0).permutation(200) % 20
+    X = (offset + steps * np.spacing(offset))[:, np.newaxis]
+    tree = ID3Forest(1, None, bootstrap=False).fit(X, steps % 2)
+    np.testing.assert_array_equal(tree.predict(X), steps % 2)
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 255, 256, 257, 5000])
+def test_bins_are_the_ranks_of_the_values_with_gaps_at_the_median(n_rows):
+    random = np.random.default_rng(n_rows)
+    X = random.normal(size=(n_rows, 3)).round(1)  # ties, and zeros of both signs
+    X[1:][random.random((n_rows - 1, 3)) < 0.2] = np.nan
+    bins, fills = bin_columns(X, {}, 2)
+    np.testing.assert_allclose(fills, np.nanmedian(X, axis=0))
+    for values, found, fill in zip(X.T, bins, fills, strict=True):
+        distinct = np.unique(values[~np.isnan(values)])
+        np.testing.assert_array_equal(found, distinct.searchsorted(np.nan_to_num(values, nan=fill)))
 
 
 def test_a_long_column_is_cut_among_256_sections():

@@ -33,7 +33,7 @@ def test_text_among_numbers_is_shown_and_decided_on(user, clinic):
 def test_reading_can_be_overridden_even_after_a_refusal(user, clinic):
     turned = clinic.fillna({"smoker": "never"}).dropna().set_index("id").T.to_csv().encode()
     assert "cannot be used" in user.upload(turned).text
-    user.open("More rows, and reading options").set("Patients are in columns", True)
+    user.open("Reading options").set("Patients are in columns", True)
     assert "218 rows, 5 columns" in user.text
     assert "are cancer, taken as the disease" in user.text
 

@@ -1,8 +1,9 @@
 """From values to at most 256 bins a column, and from cuts between bins back to thresholds."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from classifier.compute import kernel, map_on_threads, spans
@@ -11,13 +12,14 @@ from classifier.models.forest.trees import Trees
 
 BINS = 256
 CELLS_PER_TASK = 20_000
-index = np.uintp  # an unsigned index spares numba's check for a negative one
+Bytes = NDArray[np.uint8]
+Words = NDArray[np.uint64]
 
 
 class Binned(NamedTuple):
     """bins : (features, rows). fills : (features,), what stands in for a missing cell."""
 
-    bins: NDArray[np.uint8]
+    bins: Bytes
     fills: Floats
 
 
@@ -25,10 +27,15 @@ def bin_columns(values: Floats, category_counts: dict[int, int], threads: int) -
     """Bin every column. Missing is the median's bin, or a category of its own."""
     n_rows, n_features = values.shape
     binned = Binned(np.empty((n_features, n_rows), np.uint8), np.empty(n_features))
+    row_mask = np.uint64(2 ** n_rows.bit_length() - 1)
 
     def bin_span(span: slice) -> None:
         columns = values[:, span].T.copy()
-        _bin_sorted(columns, np.sort(columns), binned.bins[span], binned.fills[span])
+        rest = row_mask, columns, binned.bins[span], binned.fills[span]
+        if not _bin_sorted(_sorted_keys(columns, row_mask), *rest):
+            # Some values differ in just the bits that the keys give up. Their ranks do not.
+            ranks = np.ascontiguousarray(pd.DataFrame(columns).rank(axis=1, method="dense"))
+            _bin_sorted(_sorted_keys(ranks, row_mask), *rest)
 
     map_on_threads(bin_span, spans(n_features, CELLS_PER_TASK // n_rows + 1), threads)
     for column, count in category_counts.items():
@@ -43,47 +50,55 @@ def fill_missing(values: Floats, fills: Floats) -> Floats:
     return np.where(missing, fills, values) if missing.any() else values
 
 
-@kernel()
-def _bin_sorted(columns: Floats, ordered: Floats, bins: NDArray[np.uint8], fills: Floats) -> None:
-    tops = np.empty(BINS)
-    for column in range(len(columns)):
-        known = ordered[column, : np.searchsorted(ordered[column], np.inf)]  # NaN sorts last
-        size = len(known)
-        fill = known[(size - 1) // 2] / 2 + known[size // 2] / 2 if size else 0.0
-        fills[column] = fill
-        _find_bin_tops(known, tops)
-        values, found = columns[column], bins[column]
-        for row in range(len(values)):
-            values[row] = fill if np.isnan(values[row]) else values[row]
-            found[row] = 0
-        # Binary searches of all rows in step, so that none waits for its own last comparison.
-        for step in (128, 64, 32, 16, 8, 4, 2, 1):
-            for row in range(len(values)):
-                found[row] += step * (tops[found[row] + index(step - 1)] < values[row])
+def _sorted_keys(columns: Floats, row_mask: Any) -> Floats:
+    """Each value with its row in its last bits: far faster to sort than an argsort or a search."""
+    keys = (columns + 0.0).view(np.uint64)  # adding makes -0 and 0 alike
+    keys &= ~row_mask
+    keys |= np.arange(keys.shape[1], dtype=np.uint64)
+    ordered = keys.view(np.float64)
+    ordered.sort()
+    return ordered
 
 
 @kernel()
-def _find_bin_tops(known: Floats, tops: Floats) -> None:
+def _bin_sorted(keys: Floats, row_mask: Any, columns: Floats, bins: Bytes, fills: Floats) -> bool:
+    """Returns whether the keys told apart all the values that should have bins of their own."""
+    words, exact = keys.view(np.uint64), True
+    for column in range(len(keys)):
+        size = np.searchsorted(keys[column], np.inf)  # NaN sorts last
+        known, values, found = words[column, :size], columns[column], bins[column]
+        found[:], fills[column] = 0, 0.0
+        if size:
+            exact &= _number_sections(known, row_mask, values, found)
+            lower, upper = known[(size - 1) // 2] & row_mask, known[size // 2] & row_mask
+            fills[column] = values[lower] / 2 + values[upper] / 2
+            for row in range(len(values) if size < len(values) else 0):
+                found[row] = found[upper] if np.isnan(values[row]) else found[row]
+    return exact
+
+
+@kernel(allocates=False)
+def _number_sections(known: Words, row_mask: Any, values: Floats, found: Bytes) -> bool:
     """One bin a distinct value where they fit; otherwise bins of about equal counts."""
-    size = len(known)
+    size, later = len(known), known[1:]
     distinct = 1
-    for position in range(1, size):
-        distinct += known[position] != known[position - 1]
-    tops[:] = np.inf
-    used = 0
-    target = 0
-    for position in range(1, size):
-        if position >= target and known[position] != known[position - 1]:
-            tops[used] = known[position - 1]
-            used += 1
-            if used == BINS - 1:
-                break
-            if distinct > BINS:  # share out what is left, so a common value wastes no bins
-                target = position + (size - position) // (BINS - used)
+    for position in range(size - 1):
+        distinct += known[position] ^ later[position] > row_mask
+    used, target, exact = 0, 0, True
+    for position in range(size - 1):
+        is_new, row = known[position] ^ later[position] > row_mask, later[position] & row_mask
+        if distinct <= BINS:
+            used += is_new
+            exact &= is_new | (values[row] == values[known[position] & row_mask])
+        elif position >= target and is_new and used < BINS - 1:
+            used += 1  # share out what is left, so that a common value wastes no bins
+            target = position + (size - position - 1) // (BINS - used)
+        found[row] = used
+    return exact
 
 
 @kernel()
-def place_thresholds(trees: Trees, values: Floats, bins: NDArray[np.uint8]) -> None:
+def place_thresholds(trees: Trees, values: Floats, bins: Bytes) -> None:
     """Put each threshold halfway between the values of the bins on its two sides.
 
     The bins' edges are not kept for this, because on a wide table they outweigh the forest.

@@ -263,7 +263,7 @@ def _choose_split(
     """
     features, occupied = scratch.features, scratch.occupied
     best, chosen, below, above, n_tried = NO_SPLIT, -1, 0, 0, 0
-    while n_tried < n_drawn and n_spent + n_tried < len(features):
+    while n_tried < n_drawn and n_spent + n_tried < len(features) and best >> 8:  # 0 is perfect
         first = n_spent + n_tried
         drawn = word(first) + _draw(scratch.random, len(features) - first)
         feature = features[drawn]
