@@ -142,6 +142,17 @@ def test_the_same_forest_on_any_thread_count(wdbc_xy):
     )
 
 
+@pytest.mark.parametrize("near_bytes", [8, 100, 800])
+def test_the_same_forest_when_subtrees_are_copied_into_the_cache(near_bytes, monkeypatch):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(size=(1000, 3))).add_prefix("x")
+    X["stage"], y = random.choice([*"abcde"], 1000), random.integers(3, size=1000)
+    plain = ID3Forest(5, 2).fit(X, y).trees_
+    monkeypatch.setattr("classifier.models.forest.grower.NEAR_BYTES", near_bytes)
+    for ours, theirs in zip(ID3Forest(5, 2).fit(X, y).trees_, plain, strict=True):
+        assert ours.tobytes() == theirs.tobytes()
+
+
 def test_m_is_the_one_with_the_lowest_out_of_bag_error(wdbc_xy):
     X, y = wdbc_xy
     chosen = ID3Forest().fit(X, y)

@@ -19,7 +19,13 @@ from classifier.models.base import (
     with_ties_to_last,
 )
 from classifier.models.forest.binning import bin_columns, fill_missing, place_thresholds
-from classifier.models.forest.grower import Sample, draw_bootstraps, grow_trees, n_log_n_table
+from classifier.models.forest.grower import (
+    Sample,
+    bins_by_row,
+    draw_bootstraps,
+    grow_trees,
+    n_log_n_table,
+)
 from classifier.models.forest.predictor import tally_out_of_bag, tally_votes
 from classifier.models.forest.trees import Trees, join
 
@@ -115,7 +121,7 @@ class ID3Forest(TableClassifier):
             patients, distinct = pd.factorize(np.asarray(groups), use_na_sentinel=False)
             draws = draw_bootstraps(seeds[0], len(distinct)).take(patients, axis=1)
             largest = int(draws.sum(axis=1).max())
-        sample = Sample(bins, discrete, labels, n_log_n_table(largest))
+        sample = Sample(bins, bins_by_row(bins), discrete, labels, n_log_n_table(largest))
         return _Training(sample, fill_missing(values, self.fills_), draws, seeds[1])
 
     def _grow(self, training: _Training, n_drawn: int, progress: Progress) -> Trees:

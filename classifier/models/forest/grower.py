@@ -23,15 +23,18 @@ Table = NDArray[np.int64]
 
 word = np.uint64  # an unsigned index also spares numba's check for a negative one
 NO_SPLIT = np.iinfo(np.int64).max
+NEAR_BYTES = 250_000
 
 
 class Sample(NamedTuple):
     """What all trees share.
 
     bins : (features, rows). discrete : (features,). labels : (rows,).
+    by_row : (rows, features), the same bins; no rows if `bins` is small or wide.
     """
 
     bins: Bytes
+    by_row: Bytes
     discrete: NDArray[np.bool_]
     labels: NDArray[np.intp]
     n_log_n: Table
@@ -50,6 +53,13 @@ class _Scratch(NamedTuple):
     random: Words  # (1,)
     below: Counts  # (classes,)
     ends: Table  # (256,) where each child's rows end
+    near: Bytes  # (features, some rows) the bins of the subtree in hand, small enough for the cache
+
+
+def bins_by_row(bins: Bytes) -> Bytes:
+    """Worth having where the columns outgrow the cache, and most are drawn in every subtree."""
+    wanted = bins.size > 4 * NEAR_BYTES and len(bins) <= 128
+    return np.ascontiguousarray(bins.T[: None if wanted else 0])
 
 
 def n_log_n_table(largest: int) -> Table:
@@ -251,9 +261,25 @@ def _count_classes(entries: Words, totals: Counts) -> int:
     return last if present == 1 else -1
 
 
+@kernel(allocates=False)
+def _bring_near(by_row: Bytes, entries: Words, near: Bytes) -> None:
+    """Copy these rows' bins side by side, and renumber the rows to match."""
+    for position in range(len(entries)):
+        row = _row(entries[position])
+        for feature in range(len(near)):
+            near[feature, position] = by_row[row, feature]
+        entries[position] += word(position) - row
+
+
 @kernel(allocates=False, forceinline=True)
 def _choose_split(
-    sample: Sample, entries: Words, totals: Counts, n_drawn: int, n_spent: int, scratch: _Scratch
+    sample: Sample,
+    bins: Bytes,
+    entries: Words,
+    totals: Counts,
+    n_drawn: int,
+    n_spent: int,
+    scratch: _Scratch,
 ) -> tuple[int, int, int, int]:
     """Draw `n_drawn` features that vary among `entries`, and find the one that gains most.
 
@@ -268,7 +294,7 @@ def _choose_split(
         drawn = word(first) + _draw(scratch.random, len(features) - first)
         feature = features[drawn]
         features[drawn], features[first] = features[first], feature
-        n_occupied = _fill_histogram(sample.bins[feature], entries, scratch)
+        n_occupied = _fill_histogram(bins[feature], entries, scratch)
         if sample.discrete[feature]:
             cost = _cost_by_value(n_occupied, len(totals), sample.n_log_n, scratch)
         else:
@@ -294,6 +320,7 @@ def _grow_tree(
     codes[0] = 0
     pending[0, 0], pending[0, 1], pending[0, 2], pending[0, 3] = 0, 0, len(entries), 0
     n_nodes = n_pending = 1
+    near_from = len(pending)  # the place on the stack from which nodes have their bins near
     while n_pending:
         n_pending -= 1
         node, start = pending[n_pending, 0], pending[n_pending, 1]
@@ -304,16 +331,22 @@ def _grow_tree(
         out.sole_class[root + node] = _count_classes(rows, totals)
         if out.sole_class[root + node] >= 0:
             continue
+        if n_pending < near_from:
+            near_from = len(pending)
+            if len(rows) <= scratch.near.shape[1]:
+                _bring_near(sample.by_row, rows, scratch.near)
+                near_from = n_pending
+        bins = scratch.near if n_pending >= near_from else sample.bins
         feature, below, above, n_spent = _choose_split(
-            sample, rows, totals, n_drawn, n_spent, scratch
+            sample, bins, rows, totals, n_drawn, n_spent, scratch
         )
         if feature < 0:
             continue
         if sample.discrete[feature]:
-            n_children = _split_by_value(sample.bins[feature], rows, codes[n_nodes:], scratch)
+            n_children = _split_by_value(bins[feature], rows, codes[n_nodes:], scratch)
         else:
             ends[0], ends[1] = (
-                _split_at(sample.bins[feature], rows, scratch.spare, below),
+                _split_at(bins[feature], rows, scratch.spare, below),
                 len(rows),
             )
             codes[n_nodes], codes[n_nodes + 1], n_children = below, above, 2
@@ -369,6 +402,7 @@ def grow_trees(sample: Sample, n_classes: int, draws: Bytes, n_drawn: int, seeds
         np.empty(1, word),
         np.empty(n_classes, np.uint32),
         np.empty(256, np.int64),
+        np.empty((n_features, min(NEAR_BYTES // n_features, len(sample.by_row))), np.uint8),
     )
     _grow_trees(sample, draws, n_drawn, seeds, out, scratch)
     for array in out[:-1]:
