@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import sklearn
 from scipy.special import expit
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import ThreadpoolController
 
@@ -180,7 +181,10 @@ def _judge(
         raise CannotRun(_UNFIT)
     if task.scores_only:
         return np.array([average_precision(truth, scores)])
-    return score_all(truth, model.predict(held_out), scores, _risks(model, values, labels, scores))
+    # Asked to predict, the five neighbours would be searched for all over again.
+    by_neighbours = isinstance(model, KNeighborsClassifier)
+    called = (scores > 0.5).astype(np.intp) if by_neighbours else model.predict(held_out)
+    return score_all(truth, called, scores, _risks(model, values, labels, scores))
 
 
 def _risks(model: Any, values: Floats, labels: Integers, scores: Floats) -> Floats:
