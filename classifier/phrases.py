@@ -25,6 +25,16 @@ def shorten(text: str, length: int = 80) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
+def as_class(name: str) -> str:
+    """A class's name among numbers: "2 votes for class 1", but "2 votes for benign"."""
+    return f"class {name}" if name[:1].isdigit() else name
+
+
+def risk_text(risk: float) -> str:
+    """Never 0% or 100%, which no model can know."""
+    return "under 0.1%" if risk < 0.001 else "over 99.9%" if risk > 0.999 else f"{risk:.1%}"
+
+
 def number_text(value: float, digits: int = 4) -> str:
     """A number to so many significant digits, with all of its whole part. Empty for NaN."""
     if value != value:

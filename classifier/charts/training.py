@@ -79,6 +79,7 @@ def error_by_m(forest: ID3Forest, searched: ID3Forest) -> go.Figure:
             **theme.series_style(0),
         ),
         line([chosen], [errors[chosen]], name=f"In use: M = {chosen}", mode="markers")
+        | {"cliponaxis": False}
         | {"marker": {"color": theme.PURPLE, "symbol": "star", "size": 16}},
     ]
     x = axis("M, the features drawn at each question", type="log", tickvals=errors.index.tolist())

@@ -2,11 +2,12 @@
 
 from classifier.charts.theme import NEUTRAL, class_colour
 from classifier.models.forest.description import Node
-from classifier.phrases import shorten
+from classifier.phrases import as_class, shorten
 
 
 def draw_tree(nodes: list[Node], classes: tuple[str, ...]) -> str:
     """The tree in the DOT language. Each box is outlined in the colour of its commonest class."""
+    classes = tuple(map(as_class, classes))
     lines = [
         'digraph { rankdir=LR; bgcolor="white"; pad=0.15; nodesep=0.12; ranksep=0.3',
         'node [shape=box, style="rounded,filled", fontname=Helvetica, fontsize=11, penwidth=2]',
@@ -23,7 +24,7 @@ def draw_tree(nodes: list[Node], classes: tuple[str, ...]) -> str:
         heading = f"Votes {classes[leading]}" if node.question is None else f"{node.question}?"
         if node.question is None and len(counts) > 1:
             heading = "Splits its vote"
-        texts = [shorten(heading, 40), shorten(" · ".join(counts), 60), *["(continues)"] * node.cut]
+        texts = [shorten(heading, 40), *_in_lines(counts), *["(continues)"] * node.cut]
         label = "\\n".join(map(_literal, texts))
         fill = f"{colour}30" if node.question is None else "white"
         lines.append(f'{node.number} [label="{label}", color="{colour}", fillcolor="{fill}"]')
@@ -32,6 +33,10 @@ def draw_tree(nodes: list[Node], classes: tuple[str, ...]) -> str:
                 f'{node.parent} -> {node.number} [label="{_literal(shorten(node.answer, 30))}"]'
             )
     return "\n".join([*lines, "}"])
+
+
+def _in_lines(counts: list[str]) -> list[str]:
+    return [" · ".join(counts[start : start + 3]) for start in range(0, len(counts), 3)]
 
 
 def _literal(text: str) -> str:

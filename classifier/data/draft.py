@@ -110,9 +110,10 @@ class Draft:
                 "malignant. Add one, or choose it yourself. If your samples are in columns, say "
                 "so in the reading options."
             )
-        recorded_classes(table[self.label])
+        many = len(recorded_classes(table[self.label])) > 2
         if self.positive is None:
-            raise OpenQuestion(f"Say which class of {quoted([self.label])} is the disease.")
+            apart = ", or keep all classes apart" * many
+            raise OpenQuestion(f"Say which class of {quoted([self.label])} is the disease{apart}.")
         if undecided := [
             name for name in self.mixed_columns(kinds) if not self.odd_cell_rule(name)
         ]:

@@ -43,7 +43,7 @@ MEASURES = {
     "ppv": Measure("PPV (precision)", "Of those flagged, the share who have the disease."),
     "npv": Measure("NPV", "Of those cleared, the share who are free of it."),
     "f1": Measure("F-measure (F1)", "Sensitivity and PPV in one figure."),
-    "balanced_accuracy": Measure("Balanced accuracy", "The mean of sensitivity and specificity."),
+    "balanced_accuracy": Measure("Balanced accuracy", "The share right in each class, averaged."),
     "lr_positive": Measure(
         "Positive likelihood ratio", "How much a flag multiplies the odds.", False
     ),

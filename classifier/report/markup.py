@@ -21,6 +21,7 @@ STYLE = """
   border-bottom: 1px solid rgba(127, 135, 145, 0.3);
   font-variant-numeric: tabular-nums; max-width: 22rem;
 }
+.cc-wordy tbody th { min-width: 10rem; }
 .cc-unwrapped th, .cc-unwrapped td { white-space: nowrap; max-width: none; }
 .cc-table thead th { border-bottom: 2px solid rgba(127, 135, 145, 0.6); font-weight: 600; }
 .cc-table tbody th { font-weight: 500; }
@@ -102,9 +103,10 @@ def table(
         + "</tr>"
         for name, row in zip(frame.index.tolist(), frame.to_numpy().tolist(), strict=True)
     )
+    wordy = " cc-wordy" * any(len(str(name)) > 24 for name in frame.index[:50])
     title = tag("caption", caption) if caption else ""
     return (
-        f'<div class="cc-scroll" tabindex="0"><table class="cc-table">{title}'
+        f'<div class="cc-scroll" tabindex="0"><table class="cc-table{wordy}">{title}'
         f"<thead><tr>{head}</tr></thead>"
         f"<tbody>{''.join(rows)}</tbody></table></div>"
     )

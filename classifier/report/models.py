@@ -8,7 +8,7 @@ from classifier.evaluation.intervals import count_text
 from classifier.evaluation.results import TITLES, Evaluation
 from classifier.evaluation.sample_size import largest_r_squared, minimum_sample_size
 from classifier.models import GradientLogistic, MidpointClassifier
-from classifier.phrases import counted, number_text
+from classifier.phrases import as_class, counted, number_text
 from classifier.report import markup
 from classifier.study.fitting import Trainer
 from classifier.study.tuning import convergence_table
@@ -23,7 +23,7 @@ def cutoffs(model: MidpointClassifier, classes: tuple[str, ...], most: int) -> s
             f"Mean of {name}": [number_text(mean, 6) for mean in means[:most]]
             for name, means in zip(classes, model.means_, strict=True)
         },
-        f"Cutoff: votes {classes[1]} at": model.rules()[:most],
+        f"Cutoff: votes {as_class(classes[1])} at": model.rules()[:most],
     }
     return markup.table(pd.DataFrame(cells, names[:most]), "Feature", _first_of(most, len(names)))
 
@@ -63,7 +63,9 @@ def confusion(evaluation: Evaluation, model: str) -> str:
     if evaluation.two_groups:
         meanings = [["\nrightly cleared", "\nfalse alarms"], ["\nmissed", "\nfound"]]
         counts += pd.DataFrame(meanings, counts.index, counts.columns)
-    return markup.table(counts.add_prefix("Says "), "Recorded", TITLES[model])
+    return markup.table(
+        counts.rename(columns=as_class).add_prefix("Says "), "Recorded", TITLES[model]
+    )
 
 
 def sample_size(trainer: Trainer, explained: float) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from classifier.evaluation.results import TITLES
-from classifier.phrases import listed, number_text
+from classifier.phrases import as_class, listed, number_text, risk_text
 from classifier.report import markup
 from classifier.study.design import Predictor
 from classifier.study.explain import Explanation
@@ -23,11 +23,6 @@ _PARTS = {
     "test": "In the test rows: the models never saw this patient.",
     "unused": "Not in the training rows, and not tested on.",
 }
-
-
-def risk_text(risk: float) -> str:
-    """Never 0% or 100%, which no model can know."""
-    return "under 0.1%" if risk < 0.001 else "over 99.9%" if risk > 0.999 else f"{risk:.1%}"
 
 
 def value_text(value: Any) -> str:
@@ -47,7 +42,7 @@ def glance(explanation: Explanation, classes: tuple[str, ...]) -> str:
             (
                 TITLES[model],
                 diagnosis,
-                f"Risk of {of}: {risk_text(risk)}\n{explanation.votes_text(model)}",
+                f"Risk of {as_class(of)}: {risk_text(risk)}\n{explanation.votes_text(model)}",
             )
         )
     if explanation.part:
@@ -62,7 +57,7 @@ def cautions(explanation: Explanation, predictor: Predictor) -> list[str]:
     found, verdicts = [], explanation.verdicts
     if not explanation.models_agree:
         calls = [
-            f"{TITLES[model].lower()} says {verdicts.loc[model, 'diagnosis']}"
+            f"{TITLES[model].lower()} says {as_class(verdicts.loc[model, 'diagnosis'])}"
             for model in verdicts.index
         ]
         found.append(f"The models disagree: {listed(calls)}.")
@@ -70,8 +65,8 @@ def cautions(explanation: Explanation, predictor: Predictor) -> list[str]:
         for model, (diagnosis, risk, _) in zip(verdicts.index, verdicts.to_numpy(), strict=True):
             if (diagnosis == predictor.design.classes.names[1]) != (risk >= 0.5):
                 found.append(
-                    f"{TITLES[model]} says {diagnosis} at a risk of {risk_text(risk)}, because its "
-                    f"threshold is {predictor.describe_threshold(model)}."
+                    f"{TITLES[model]} says {as_class(diagnosis)} at a risk of {risk_text(risk)}, "
+                    f"because its threshold is {predictor.describe_threshold(model)}."
                 )
     return found + [explanation.notes] * bool(explanation.notes)
 
@@ -80,7 +75,7 @@ def midpoint_votes(votes: pd.DataFrame, classes: tuple[str, ...], most: int = MO
     shown = votes[:most]
     cells = {
         "Patient": shown["patient"].map(value_text),
-        f"Cutoff for {classes[1]}": shown["rule"],
+        f"Cutoff for {as_class(classes[1])}": shown["rule"],
         "Vote": shown["vote"],
     }
     caption = f"The first {most} of {len(votes):,} attributes" * (len(votes) > most)
@@ -96,7 +91,7 @@ def score_sentence(
     return (
         f"The average training patient scores {baseline:+.2f}. This patient's values add "
         f"{moved:+.2f}, which makes {baseline + moved:+.2f}. A score of 0 or more speaks for "
-        f"{classes[1]}."
+        f"{as_class(classes[1])}."
     )
 
 
@@ -112,7 +107,7 @@ def sheet(explanation: Explanation, predictor: Predictor) -> str:
     classes, values = predictor.design.classes.names, explanation.values
     cells = pd.DataFrame({"Patient": values})
     if explanation.midpoint is not None and explanation.contributions is not None:
-        cells[f"Cutoff for {classes[1]}"] = explanation.midpoint["rule"]
+        cells[f"Cutoff for {as_class(classes[1])}"] = explanation.midpoint["rule"]
         cells["Midpoint vote"] = explanation.midpoint["vote"]
         cells["Adds to the logistic score"] = explanation.contributions
         weight = explanation.contributions.abs()

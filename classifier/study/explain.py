@@ -14,7 +14,7 @@ from classifier.models import GradientLogistic, ID3Forest, MidpointClassifier
 from classifier.models.base import Integers
 from classifier.models.forest.description import describe_path
 from classifier.models.midpoint import ABSTAINS, DISEASE, HEALTHY
-from classifier.phrases import counted, listed, quoted
+from classifier.phrases import as_class, counted, listed, quoted
 from classifier.study.classify import row_notes
 from classifier.study.design import Predictor
 
@@ -65,7 +65,10 @@ class Explanation:
         noun = "vote" if model == "midpoint" else "tree"
         shown = {name: round(count, 1) for name, count in tally.items() if count or len(tally) == 2}
         return listed(
-            [f"{count:g} {noun}{'s' * (count != 1)} for {name}" for name, count in shown.items()]
+            [
+                f"{count:g} {noun}{'s' * (count != 1)} for {as_class(name)}"
+                for name, count in shown.items()
+            ]
         )
 
 

@@ -14,6 +14,7 @@ from classifier.errors import InputError
 from classifier.evaluation.recalibration import fit_platt
 from classifier.models import GradientLogistic, ID3Forest
 from classifier.models.base import Floats, Integers, TableClassifier
+from classifier.phrases import risk_text
 from classifier.study.fitting import Settings, Trainer, model_names
 
 INNER_FOLDS = 3
@@ -103,7 +104,8 @@ class Calibration:
         )
 
     def describe(self, threshold: Threshold) -> str:
-        risk = f"a risk of {self.risk_at(threshold):.1%} or more"
+        lowest = risk_text(self.risk_at(threshold))
+        risk = f"a risk of {lowest}{' or more' * lowest[0].isdigit()}"
         if threshold.sensitivity is None:
             return risk if threshold.risk else f"the method's own rule, which amounts to {risk}"
         missed = 1 - threshold.sensitivity

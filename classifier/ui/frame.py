@@ -18,6 +18,8 @@ _PAGE_STYLE = """
 button[kind="primary"]:enabled, [data-testid="stMultiSelect"] [data-tag] {
   background: #00695C; border-color: #00695C; color: white;
 }
+/* On a tablet, columns go under each other rather than clip what they hold. */
+@media (max-width: 1200px) { [data-testid="stColumn"] { min-width: min(100%, 17rem); } }
 h1 { font-size: 2rem !important; }
 h2 { font-size: 1.35rem !important; }
 """

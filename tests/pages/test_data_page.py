@@ -19,7 +19,7 @@ def test_many_classes_can_be_merged_or_kept(user, clinic):
     assert "Feature importance" in user.open("Feature importance: what the forest leans on").charts
     assert "need two groups" in user.open("model", "Logistic regression").text
     assert "names the right class" in user.go("evaluate").text
-    assert "trees for 2" in user.go("patient").text or "tree for 2" in user.text
+    assert "trees for class 2" in user.go("patient").text or "tree for 2" in user.text
 
 
 def test_text_among_numbers_is_shown_and_decided_on(user, clinic):

@@ -138,3 +138,10 @@ def test_every_download_has_a_name_of_its_own(monkeypatch):
     for _ in range(2):
         show.download("Results", "results.csv", bytes)
     assert len(set(names)) == 2
+
+
+def test_classes_coded_as_numbers_are_not_taken_for_counts(user, clinic):
+    user.upload(clinic.replace({"cancer": "1", "healthy": "0"})).go("patient")
+    assert "for class 0 and " in user.text
+    assert "Risk of class 1: " in user.text
+    assert "Says class 1" in user.go("evaluate").text

@@ -40,7 +40,10 @@ def classify_file(space: Workspace, study: Study) -> None:
             "classified, in words", lambda *_: describe_results(results, study), study, other
         )
     )
-    show.grid(results, "Each new patient's diagnoses", column_config=_titles(study))
+    numbered = (
+        results if "patient" in results else results.set_axis(results.index + 1).reset_index()
+    )
+    show.grid(numbered, "Each new patient's diagnoses", column_config=_titles(study))
     show.table_downloads("results", lambda: with_input(results, other.table))
 
     st.header("One row's votes", anchor=False)
@@ -84,6 +87,7 @@ def _classify(
 
 def _titles(study: Study) -> dict[str, object]:
     titles: dict[str, object] = {
+        "index": "Row",
         "patient": "Patient",
         "models_agree": "All agree",
         "notes": "Notes",

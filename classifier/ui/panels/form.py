@@ -7,8 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from classifier.evaluation.results import TITLES
-from classifier.phrases import counted, listed, number_text
-from classifier.report.patient import risk_text
+from classifier.phrases import as_class, counted, listed, number_text, risk_text
 from classifier.study.explain import Explanation
 from classifier.study.study import Study
 from classifier.ui import show, widgets
@@ -116,12 +115,12 @@ def show_winner(space: Workspace, study: Study, values: dict[str, Any]) -> None:
         if pd.notna(risk):
             show.text(
                 f"The comparison's winner says {diagnosis}, with a risk of "
-                f"{study.design.classes.names[1]} of {risk_text(risk)}."
+                f"{as_class(study.design.classes.names[1])} of {risk_text(risk)}."
             )
 
 
 def _verdict(verdicts: pd.DataFrame, model: str) -> str:
-    return f"{verdicts['diagnosis'][model]} at {risk_text(verdicts['risk'][model])}"
+    return f"{as_class(verdicts['diagnosis'][model])} at {risk_text(verdicts['risk'][model])}"
 
 
 def _fields(design: Any, forest: Any) -> list[str]:

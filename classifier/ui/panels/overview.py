@@ -53,6 +53,7 @@ def show_checks(space: Workspace, trainer: Trainer) -> None:
                     on_click=_apply,
                     args=(space, remedy),
                     width="stretch",
+                    wrap=True,
                 )
     rest = [
         f"{_ICONS[status]} **{name}**: {status.lower()}. {md(sentence)}"

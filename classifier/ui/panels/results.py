@@ -10,7 +10,7 @@ from classifier.charts.evaluation import TOPICS, charts_for
 from classifier.evaluation import wording
 from classifier.evaluation.measures import MEASURES, at_prevalence
 from classifier.evaluation.results import TITLES, Evaluation
-from classifier.phrases import counted
+from classifier.phrases import as_class, counted
 from classifier.report import markup
 from classifier.report import models as tables
 from classifier.ui import show, widgets
@@ -48,7 +48,7 @@ def show_measures(evaluation: Evaluation) -> None:
         )
     disease = choose_disease(evaluation)
     estimates = evaluation.by_class[disease]
-    corner = f"For {evaluation.classes[disease]}\nwith 95% interval and counts"
+    corner = f"For {as_class(evaluation.classes[disease])}\nwith 95% interval and counts"
     st.html(markup.table(wording.measure_table(estimates, MAIN_MEASURES), corner))
     if box := widgets.folded("More measures: NPV, likelihood ratios, calibration"):
         box.html(
@@ -155,7 +155,7 @@ def show_mistakes(evaluation: Evaluation, ids: pd.Series, open_row: Callable[[in
         line = st.container(horizontal=True, vertical_alignment="center")
         if line.button(md(ids.iloc[row]), key=f"mistake {row}", icon=":material/person_search:"):
             open_row(row)
-        line.markdown(md(f"Recorded as {found['recorded']}. Wrong: {wrong}."))
+        line.markdown(md(f"Recorded as {as_class(found['recorded'])}. Wrong: {wrong}."))
     table = partial(_mistakes_table, mistakes, ids)
     show.table_downloads("mistakes", table)
 
