@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from importlib import import_module
 from typing import Any
 
+import streamlit as st
 from starlette.middleware import Middleware
 
 from classifier.ui import guards as guarding
@@ -34,6 +35,11 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
 
 def run_page(page: Any) -> None:
     """Show a page within the dashboard's frame."""
+    place = st.empty()
+    if _importing.locked():
+        import_module("classifier.ui.splash").show(place)
+        _load("frame")
+        place.empty()
     _load("frame").run_page(page)
 
 
@@ -50,4 +56,5 @@ def _warm_up() -> None:
 
 def _load(module: str) -> Any:
     with _importing:
+        import_module("classifier.ui.splash")  # first, as pages use it without waiting for the lock
         return import_module(f"classifier.ui.{module}")
