@@ -288,3 +288,30 @@ def test_real_files_read_as_expected_and_train(real_files):
         assert cohort.features.select_dtypes("number").shape[1] == expected["n_numeric_features"]
         assert len(cohort.roles.categorical) == expected["n_categorical_features"]
         assert cohort.features.isna().sum().sum() == expected["missing_cells"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"age,anaemia,platelets,DEATH_EVENT\n",
+        b"Alter;CA-125;Befund",
+        b"Ward 3 export\n\nage,weight,smoker\n,,\n",
+        b"Ward export,,\nage,weight,smoker\n(years),(kg),\n",
+        b"age\n",
+    ],
+)
+def test_a_header_alone_is_no_patient_whatever_its_names(content):
+    with pytest.raises(c.InputError, match="header but no patients"):
+        c.read_table(io.BytesIO(content))
+
+
+@pytest.mark.parametrize("patients", [b"1,4,,,,\n", b"a,b,,,,\n", b"1,4,,,,\n2,5,,,,\n"])
+def test_patients_with_mostly_empty_cells_are_kept(patients):
+    table = c.read_table(io.BytesIO(b"id,age,x,y,z,w\n" + patients))
+    assert table.shape == (patients.count(b"\n"), 6)
+
+
+def test_one_patient_without_a_header_is_read():
+    assert c.read_table(io.BytesIO(b"61,never,3.5\n")).shape == (1, 3)
+    assert c.read_table(io.BytesIO(b"no,left,no\n")).shape == (1, 3)
+    assert c.read_table(io.BytesIO(b"no,left,high\n"), header=False).shape == (1, 3)

@@ -53,7 +53,10 @@ def find_top(head: list[Row], width: int, header: bool | None) -> Top:
     fitting = [position for position in filled if _could_be_a_row(head[position], width, head)]
     if not fitting:
         return Top(None, len(head), filled)
-    judge = _Judge([head[position] for position in fitting], width)
+    rows = [head[position] for position in fitting]
+    if header is not False and not declared and (lone := _names_alone(rows)):
+        return Top(lone, len(head), [position for position in filled if head[position] is not lone])
+    judge = _Judge(rows, width)
     names_at = None if header is False else _header_position(head, fitting, judge, bool(header))
     if names_at is None:
         patients = [position for position in fitting if not judge.is_title(head[position])]
@@ -64,6 +67,15 @@ def find_top(head: list[Row], width: int, header: bool | None) -> Top:
     start += start < len(head) and _holds_units(head[start]) and not judge.lean(head[start])[1]
     names = [re.sub(r"^#\s*(?=\S)(?!of )", "", head[names_at][0]), *head[names_at][1:]]
     return Top(names, start, [position for position in filled if names_at != position < start])
+
+
+def _names_alone(rows: list[Row]) -> Row | None:
+    """The header, if it is all there is besides titles above it and units below it."""
+    *titles, last = rows[:-1] if len(rows) > 1 and _holds_units(rows[-1]) else rows
+    cells = [cell for cell in last if cell]
+    is_alone = all(_count(title) == 1 < len(cells) for title in titles)
+    are_names = len(set(cells)) == len(cells) and not any(map(_is_value, cells))
+    return last if is_alone and are_names else None
 
 
 def _could_be_a_row(row: Row, width: int, head: list[Row]) -> bool:

@@ -112,7 +112,10 @@ def _body(source: Grid | DelimitedText, start: int, names: Row | None, notes: li
         _note_skipped(grid.numbers[unwanted].tolist(), "not a patient", notes)
         grid = grid.without(unwanted)
     if not len(grid.cells):
-        raise InputError("The file has a header but no patients. Add a row for each patient.")
+        raise InputError(
+            "The file has a header but no patients. Add a row for each patient. If that row is a "
+            "patient, say in the reading options that there is no header."
+        )
     return grid
 
 
