@@ -50,16 +50,14 @@ def held_out():
 
 def cross_validated():
     """The truth is how the models trained on all 200 patients do on 20,000 others."""
-    random, trials, settings = np.random.default_rng(0), [], c.Settings(epochs=500, trees=50)
+    random, trials = np.random.default_rng(0), []
     for _ in range(300):
         table = pd.DataFrame(random.normal(size=(20_200, 6))).add_prefix("x")
         table["diagnosis"] = (
             table.iloc[:, :3].sum(axis=1) + random.logistic(size=len(table)) > 0.7
         ) * 1
-        truth = c.train(
-            c.Cohort.from_table(table), c.SplitPlan(first_rows=200), settings
-        ).on_test_rows.scores
-        result = c.cross_validate(c.Cohort.from_table(table[:200]), 2, 10, settings)
+        truth = c.train(c.Cohort.from_table(table), c.SplitPlan(first_rows=200)).on_test_rows.scores
+        result = c.cross_validate(c.Cohort.from_table(table[:200]), 2, 10)
         trials.append(
             pd.DataFrame(
                 {name: covered(result.estimates[name], truth.loc[name]) for name in result.models}
