@@ -58,7 +58,7 @@ def test_pages_may_load_nothing_from_elsewhere_and_are_not_cached(either):
 def test_a_large_upload_stays_in_memory_and_has_no_unsafe_export(either, visit, wdbc):
     table = pd.concat([wdbc] * 12).assign(**{"patient ID": np.arange(569 * 12)})
     user = visit(either).upload(table).sees("6,828 rows, 32 columns")
-    user.page.get_by_test_id("stDataFrame").hover()
+    user.choose("More rows, and reading options").page.get_by_test_id("stDataFrame").hover()
     assert user.page.get_by_role("button", name="Search").count() == 1
     assert user.page.get_by_role("button", name="Download as CSV").count() == 0
     assert user.page.get_by_text("Deploy").count() == 0
