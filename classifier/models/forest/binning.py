@@ -4,16 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from classifier.compute import kernel, map_on_threads, spans
 from classifier.models.base import Floats
-from classifier.models.forest.trees import Trees
+from classifier.models.forest.trees import Bytes, Trees, Words
 
 BINS = 256
 CELLS_PER_TASK = 20_000
-Bytes = NDArray[np.uint8]
-Words = NDArray[np.uint64]
 
 
 class Binned(NamedTuple):

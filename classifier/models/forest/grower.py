@@ -14,11 +14,9 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from classifier.compute import kernel
-from classifier.models.forest.trees import NODE, Trees
+from classifier.models.forest.trees import NODE, Bytes, Trees, Words
 
-Words = NDArray[np.uint64]
 Counts = NDArray[np.uint32]
-Bytes = NDArray[np.uint8]
 Table = NDArray[np.int64]
 
 word = np.uint64  # an unsigned index also spares numba's check for a negative one

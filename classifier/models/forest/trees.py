@@ -5,6 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+Bytes = NDArray[np.uint8]
+Words = NDArray[np.uint64]
+
 # What prediction reads at every step, kept together so that a step touches one cache line.
 NODE = np.dtype([("threshold", np.float64), ("child", np.uint32), ("feature", np.uint32)])
 
