@@ -69,6 +69,9 @@ def test_users_text_shows_as_typed_everywhere(visit, server, clinic, tmp_path):
     assert f"{names[0]}?" in user.page.get_by_test_id("stGraphVizChart").text_content()
     look(*names)
     user.go("Evaluate")
+    user.tab("Charts").choose("Risk by outcome")  # the charts that name the classes
+    legend = user.page.locator(".js-plotly-plot .legend").first.text_content()
+    assert all(name in legend for name in classes.values())
     for tab in ("Measures", "Charts", "Mistakes", "Thresholds"):
         user.tab(tab)
         look(*classes.values())

@@ -110,3 +110,10 @@ def test_the_summary_agrees_with_pandas(user, clinic):
 )
 def test_each_view_draws_its_chart(user, clinic, view, chart):
     assert chart in user.upload(clinic).open("data view", view).charts
+
+
+def test_the_preview_leaves_a_column_blank_whose_first_rows_are_missing(user, clinic):
+    user.upload(clinic.assign(age=clinic["age"].where(clinic.index > 5)))
+    preview = next(each.proto.body for each in user.app.get("html") if "<table" in each.proto.body)
+    assert preview.count("<td></td>") >= 4
+    assert "nan" not in preview.lower()

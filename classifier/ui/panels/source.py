@@ -117,13 +117,14 @@ def preview(space: Workspace, dataset: Dataset) -> None:
 
 def _first_rows(dataset: Dataset) -> str:
     """Plain HTML, which a browser draws several times as fast as a grid."""
-    rows = dataset.table.iloc[:4, : show.PREVIEW_COLUMNS].astype(object)
-    texts = rows.map(_preview_text, na_action="ignore").fillna("")
+    texts = dataset.table.iloc[:4, : show.PREVIEW_COLUMNS].astype(object).map(_preview_text)
     table = markup.table(texts.set_axis(range(1, len(texts) + 1)), "Row")
     return f'<div class="cc-unwrapped">{table}</div>'
 
 
 def _preview_text(cell: Any) -> str:
+    if pd.isna(cell):
+        return ""
     return shorten(cell_text(float(f"{cell:.12g}") if isinstance(cell, float) else cell), 40)
 
 
