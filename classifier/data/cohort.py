@@ -13,8 +13,9 @@ from classifier.data.cells import as_text
 from classifier.data.classes import Classes, settle_classes
 from classifier.data.columns import PREDICTIVE, Kind
 from classifier.data.patients import Integers
+from classifier.data.preparation import prepare_features
 from classifier.data.profile import fingerprint
-from classifier.data.roles import ODD_CELL_CHOICES, Roles, find_columns, prepare_features
+from classifier.data.roles import ODD_CELL_CHOICES, Roles, find_columns
 from classifier.data.suggest import (
     MAX_CLASSES,
     suggest_label,
@@ -61,6 +62,7 @@ class Cohort:
         zero_is_missing: Iterable[Any] = (),
         odd_cells: Mapping[str, str] | None = None,
         valid_ranges: Mapping[str, tuple[float, float]] | None = None,
+        missing_codes: Mapping[str, tuple[float, ...]] | None = None,
         drop_duplicates: bool = False,
         first_row_only: bool = False,
         kinds: dict[str, Kind] | None = None,
@@ -101,6 +103,7 @@ class Cohort:
             },
             drop_duplicates,
             first_row_only,
+            dict(missing_codes or {}),
         )
         unused = kinds.keys() - {*chosen, *taken}
         left_out = {

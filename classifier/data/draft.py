@@ -46,6 +46,7 @@ class Draft:
     valid_ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     drop_duplicates: bool = False
     first_row_only: bool = False
+    missing_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
 
     @classmethod
     def suggested(cls, table: pd.DataFrame, kinds: dict[str, Kind]) -> "Draft":

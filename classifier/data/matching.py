@@ -10,8 +10,9 @@ import pandas as pd
 from classifier.data.cells import as_text, distinct_texts, from_codes, match_key
 from classifier.data.columns import has_header
 from classifier.data.limits import check_shape
+from classifier.data.preparation import Prepared, prepare_features
 from classifier.data.profile import Profile
-from classifier.data.roles import Prepared, Roles, find_columns, prepare_features
+from classifier.data.roles import Roles, find_columns
 from classifier.data.spelling import category_keys
 from classifier.errors import InputError
 from classifier.phrases import counted, quoted

@@ -9,9 +9,10 @@ import pandas as pd
 from classifier.data.classes import Classes
 from classifier.data.cohort import Cohort, with_text_names
 from classifier.data.matching import Match, match_columns, prepare_like_training
+from classifier.data.preparation import Prepared
 from classifier.data.profile import Profile, fingerprint
 from classifier.data.reading import ReadOptions
-from classifier.data.roles import Prepared, Roles
+from classifier.data.roles import Roles
 from classifier.data.split import Split, SplitPlan
 from classifier.errors import InputError
 from classifier.models.base import TableClassifier

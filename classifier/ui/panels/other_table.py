@@ -1,6 +1,6 @@
 """Uploading a second table, and finding the training columns in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import pandas as pd
@@ -15,7 +15,7 @@ from classifier.study.study import Study
 from classifier.ui import show, widgets
 from classifier.ui.dataset import Request
 from classifier.ui.escaping import md
-from classifier.ui.panels import source
+from classifier.ui.panels.reading import describe_reading, reading_options
 from classifier.ui.workspace import Workspace
 
 NOT_MEASURED = "(not measured)"
@@ -48,15 +48,15 @@ def choose(
             notes[key], notes[f"{key} columns"] = (notes.pop(offered), reading), {}
     request, reading = notes.get(key, (None, None))
     if reading:
-        source.describe_reading(request.upload.name, reading, reading.table, reading.notes)
+        describe_reading(request.upload.name, reading, reading.table, reading.notes)
     if (latest := notes.get(offered) or request) and (
         box := widgets.folded("Reading options", f"{key} options")
     ):
         with box:
-            source.reading_options(
-                latest,
-                reading.sheets if latest is request else [],
-                lambda new: notes.update({offered: new}),
+            reading_options(
+                latest.options,
+                reading if latest is request else None,
+                lambda options: notes.update({offered: replace(latest, options=options)}),
             )
     return _match(space, study, key, reading, with_label) if reading else None
 

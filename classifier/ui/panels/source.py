@@ -1,26 +1,16 @@
-"""Choosing the file, and how it is read."""
+"""Choosing the table or the model file."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from classifier.data.cells import cell_text
 from classifier.data.example import EXAMPLE_CREDIT, EXAMPLE_NAME
-from classifier.data.reading import SEPARATORS, Reading
-from classifier.phrases import counted, quoted, shorten
-from classifier.report import markup
+from classifier.phrases import counted, quoted
 from classifier.ui import intake, show, widgets
 from classifier.ui.dataset import Dataset, Request
 from classifier.ui.escaping import md
+from classifier.ui.panels.reading import describe_reading, first_rows, reading_options
 from classifier.ui.workspace import Workspace
-
-_MARKS = {".": "decimal points", ",": "decimal commas"}
-_HEADERS = {True: "a header row", False: "no header row"}
-_DETECT = "detect"
 
 
 def choose_file(space: Workspace) -> None:
@@ -90,42 +80,12 @@ def describe_file(dataset: Dataset) -> None:
     )
 
 
-def describe_reading(name: str, reading: Reading, table: pd.DataFrame, notes: list[str]) -> None:
-    layout = reading.layout
-    found = [
-        f"sheet {quoted([layout.sheet])}"
-        if layout.sheet
-        else f"separated by {SEPARATORS.get(layout.separator or '', layout.separator)}"
-    ]
-    found += [_HEADERS[bool(layout.header)], _MARKS[layout.decimal or "."]]
-    rows, columns = table.shape
-    st.markdown(
-        f"**{md(name)}**: {counted(rows, 'row')}, {counted(columns, 'column')} "
-        f"({md(', '.join(found))})."
-    )
-    for sentence in notes:
-        show.note(sentence)
-
-
 def preview(space: Workspace, dataset: Dataset) -> None:
-    st.html(show.at_once("first rows", _first_rows, dataset))
+    st.html(show.at_once("first rows", first_rows, dataset.reading))
     if not space.incoming and (box := widgets.folded("More rows, and reading options")):
         with box:
             show.grid(dataset.table, "The first rows of the table", height=320)
-            reading_options(dataset.request, dataset.reading.sheets, partial(intake.offer, space))
-
-
-def _first_rows(dataset: Dataset) -> str:
-    """Plain HTML, which a browser draws several times as fast as a grid."""
-    texts = dataset.table.iloc[:4, : show.PREVIEW_COLUMNS].astype(object).map(_preview_text)
-    table = markup.table(texts.set_axis(range(1, len(texts) + 1)), "Row")
-    return f'<div class="cc-unwrapped">{table}</div>'
-
-
-def _preview_text(cell: Any) -> str:
-    if pd.isna(cell):
-        return ""
-    return shorten(cell_text(float(f"{cell:.12g}") if isinstance(cell, float) else cell), 40)
+            _offer_options(space, dataset.request, dataset)
 
 
 def _explain_refusal(space: Workspace, arrival: intake.Arrival) -> None:
@@ -144,38 +104,12 @@ def _explain_refusal(space: Workspace, arrival: intake.Arrival) -> None:
         st.button("Dismiss", on_click=setattr, args=(space, "incoming", None))
     if box := widgets.folded("Reading options"):
         with box:
-            sheets = arrival.dataset.reading.sheets if arrival.dataset else []
-            reading_options(request, sheets, partial(intake.offer, space))
+            _offer_options(space, request, arrival.dataset)
 
 
-def reading_options(request: Request, sheets: list[str], offer: Callable[[Request], None]) -> None:
-    """Overrides for what was detected. `offer` receives the changed request."""
-
-    def store(name: str, value: Any) -> None:
-        change: dict[str, Any] = {name: None if value == _DETECT else value}
-        options = replace(request.options, **change)
-        offer(replace(request, options=options))
-
-    first: tuple[str, str, dict[Any, str]] = (
-        ("Sheet", "sheet", {name: name for name in sheets})
-        if sheets
-        else ("Separator", "separator", SEPARATORS)
-    )
-    choices = [first, ("Decimal mark", "decimal", _MARKS), ("First row", "header", _HEADERS)]
-    for column, (label, name, titles) in zip(st.columns(3), choices, strict=True):
-        value, titles = getattr(request.options, name), {_DETECT: "Detect"} | titles
-        shown = value if value in titles else _DETECT
-        widgets.bound(
-            column.selectbox,
-            label,
-            shown,
-            partial(store, name),
-            options=list(titles),
-            format_func=titles.get,
-        )
-    widgets.bound(
-        st.toggle,
-        "Patients are in columns, as in gene-expression tables",
-        request.options.samples_in_columns,
-        partial(store, "samples_in_columns"),
+def _offer_options(space: Workspace, request: Request, dataset: Dataset | None) -> None:
+    reading_options(
+        request.options,
+        dataset.reading if dataset else None,
+        lambda options: intake.offer(space, replace(request, options=options)),
     )
