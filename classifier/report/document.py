@@ -20,6 +20,7 @@ from classifier.evaluation.sample_size import CAUTIOUS_SHARE
 from classifier.phrases import counted, quoted
 from classifier.report import markup, methods
 from classifier.report import models as tables
+from classifier.report.cohort import participants, predictors, preparation
 from classifier.report.markup import chart, tag
 from classifier.study.fitting import Trainer
 from classifier.study.study import Study
@@ -64,14 +65,14 @@ def _section(title: str, *paragraphs: str) -> str:
 
 def _methods(study: Study, notes: list[str], explained: float) -> Iterator[str]:
     cohort, split = study.data()
-    yield _section("Data, participants and outcome", *methods.participants(cohort, notes))
-    yield _section("Predictors", " ".join(methods.predictors(cohort)))
+    yield _section("Data, participants and outcome", *participants(cohort, notes))
+    yield _section("Predictors", " ".join(predictors(cohort)))
     if cohort.classes.two_groups:
         sentence, table = tables.sample_size(
             Trainer(cohort, split, study.design.plan.seed), explained
         )
         yield _section("Sample size", sentence) + table
-    yield _section("Preparation and missing data", " ".join(methods.preparation(cohort)))
+    yield _section("Preparation and missing data", " ".join(preparation(cohort)))
     yield _section(
         "Analysis",
         methods.splitting(study, cohort, split),

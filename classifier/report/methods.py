@@ -1,69 +1,13 @@
-"""A study's data and methods, in prose fit for a paper."""
+"""A study's methods, in prose fit for a paper."""
 
 from typing import Any
 
 from classifier.data.cohort import Cohort
 from classifier.data.split import Split
-from classifier.data.summary import missing_shares
 from classifier.evaluation.results import TITLES
-from classifier.phrases import counted, listed, number_text, quoted
+from classifier.phrases import counted, listed, quoted
 from classifier.study.risk import INNER_FOLDS
 from classifier.study.study import Study
-
-
-def participants(cohort: Cohort, notes: list[str]) -> list[str]:
-    rows, columns = cohort.table.shape
-    return [
-        f"The table had {counted(rows, 'row')} and {counted(columns, 'column')}. "
-        f"{cohort.describe()}",
-        *notes,
-    ]
-
-
-def predictors(cohort: Cohort) -> list[str]:
-    roles = cohort.roles
-    sentences = [
-        f"The models used {counted(len(roles.features), 'predictor')}: "
-        f"{quoted(roles.features, 60)}."
-    ]
-    if cohort.selected_from:
-        sentences.append(
-            f"They were selected from {len(cohort.selected_from.features):,} candidates by "
-            "recursive feature elimination, without the test rows."
-        )
-    if roles.categorical:
-        sentences.append(f"Treated as categories: {quoted(roles.categorical, 60)}.")
-    for reason in dict.fromkeys(cohort.left_out.values()):
-        names = [name for name, why in cohort.left_out.items() if why == reason]
-        sentences.append(f"Excluded ({reason}): {quoted(names, 30)}.")
-    return sentences
-
-
-def preparation(cohort: Cohort) -> list[str]:
-    roles, gaps = cohort.roles, missing_shares(cohort)
-    sentences = []
-    for rule, outcome in (("number", "the number that they contain"), ("missing", "missing")):
-        if names := [name for name, chosen in roles.odd_cells.items() if chosen == rule]:
-            sentences.append(
-                f"Cells with text among the numbers of {quoted(names, 30)} counted as {outcome}."
-            )
-    if roles.zero_is_missing:
-        sentences.append(f"Zeros in {quoted(roles.zero_is_missing, 30)} counted as missing.")
-    for name, (low, high) in roles.valid_ranges.items():
-        sentences.append(
-            f"Values of {quoted([name])} outside {number_text(low)} to {number_text(high)} "
-            "counted as missing."
-        )
-    if gaps.empty:
-        return [*sentences, "No predictor had a missing value."]
-    return [
-        *sentences,
-        f"Values were missing in {counted(len(gaps), 'predictor')}, most often in "
-        f"{quoted(gaps.index[:1])} ({gaps.iloc[0]:.1%}). No row was excluded for that. A missing "
-        "value abstained from the midpoint vote. Otherwise a missing number was replaced by the "
-        "training median; a missing category counted as the training mix in logistic regression, "
-        "and as a category of its own in the forest.",
-    ]
 
 
 def splitting(study: Study, cohort: Cohort, split: Split) -> str:
