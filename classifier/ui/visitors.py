@@ -2,11 +2,13 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime import Runtime
-from streamlit.runtime.scriptrunner import ScriptRunContext
+from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 
 from classifier.ui import memory
 from classifier.ui.jobs import Jobs
@@ -24,8 +26,13 @@ class _Visit:
 _visits: dict[str, _Visit] = {}
 
 
-def register(context: ScriptRunContext, jobs: Jobs) -> None:
-    _visits[context.session_id] = _Visit(context, jobs)
+def own_workspace(make: Callable[[], Any]) -> Any:
+    """The workspace of the user whose page is running."""
+    if "workspace" not in st.session_state:
+        st.session_state["workspace"] = make()
+        if context := get_script_run_ctx():
+            _visits[context.session_id] = _Visit(context, st.session_state["workspace"].jobs)
+    return st.session_state["workspace"]
 
 
 def stop_all_work() -> None:

@@ -6,9 +6,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-
 from classifier.compute import Progress
 from classifier.data.cohort import Cohort
 from classifier.data.draft import Draft
@@ -249,8 +246,4 @@ class Workspace:
 
 def workspace() -> Workspace:
     """The workspace of the user whose page is running."""
-    if "workspace" not in st.session_state:
-        st.session_state["workspace"] = Workspace()
-        if context := get_script_run_ctx():
-            visitors.register(context, st.session_state["workspace"].jobs)
-    return st.session_state["workspace"]
+    return visitors.own_workspace(Workspace)

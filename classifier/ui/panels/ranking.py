@@ -2,19 +2,15 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from classifier.charts import comparison as charts
-from classifier.comparison import score
 from classifier.comparison.metrics import METRICS
 from classifier.comparison.results import Comparison
 from classifier.comparison.winner import refit
-from classifier.data.reading import ReadOptions, read_file
-from classifier.phrases import counted, quoted
 from classifier.report import comparison as words
 from classifier.ui import show, widgets
-from classifier.ui.escaping import md
+from classifier.ui.panels import weighing
 from classifier.ui.workspace import Signature, Workspace
 
 VIEWS = [
@@ -26,12 +22,11 @@ VIEWS = [
     "Nested or plain",
     "Feature signature",
 ]
-MOST_POLYGONS = 5
 
 
 def chosen_ranking(space: Workspace) -> tuple[dict[str, float], str]:
     """The weights, and the figure to rank by."""
-    return _weights(space, list(METRICS), "weight"), space.notes.get("Rank by", "mlcps")
+    return weighing.weights(space, list(METRICS), "weight"), space.notes.get("Rank by", "mlcps")
 
 
 def show_results(space: Workspace, comparison: Comparison) -> None:
@@ -49,7 +44,7 @@ def show_results(space: Workspace, comparison: Comparison) -> None:
                 format_func=charts.TITLES.get,
                 width=300,
             )
-            _weight_sliders(list(METRICS), "weight")
+            weighing.sliders(list(METRICS), "weight")
     view, tab = widgets.tabs("comparison view", VIEWS)
     with tab:
         if view == "Leaderboard":
@@ -65,7 +60,7 @@ def show_results(space: Workspace, comparison: Comparison) -> None:
                 "ranking",
             )
         elif view == "Radar":
-            _show_radar(board[list(METRICS)], weights, "Pipelines to draw")
+            weighing.show_radar(board[list(METRICS)], weights, "Pipelines to draw")
         elif view == "Heat map":
             show.chart(charts.metric_map(board), "metric map")
         elif view == "Spread":
@@ -80,90 +75,6 @@ def show_results(space: Workspace, comparison: Comparison) -> None:
         else:
             _show_signature(space, comparison)
     show.note(words.method(comparison))
-
-
-def rank_own_table(space: Workspace) -> None:
-    """MLcps for any table of models by metrics."""
-    widgets.uploader(
-        "A table of models by metrics, as fractions or percentages",
-        lambda upload: space.notes.update({"metrics": upload, "turned": None}),
-    )
-    if not (upload := space.notes.get("metrics")):
-        return
-    table = show.derived(
-        "metrics table",
-        lambda each: read_file(each.content, ReadOptions(header=True)).table,
-        upload,
-    )
-    detected = score.has_models_in_columns(table)
-    turned = detected if space.notes["turned"] is None else space.notes["turned"]
-    widgets.bound(
-        st.toggle, "Each column is a model", turned, lambda on: space.notes.update(turned=on)
-    )
-    metrics = show.at_once(
-        "metrics", lambda *_: score.metrics_of_upload(table, turned), upload, turned
-    )
-    names = widgets.noted(
-        st.multiselect,
-        "Metrics, in which higher is better",
-        score.likely_axes(metrics),
-        options=metrics.columns.tolist(),
-        wrap=True,
-    )
-    weights = _weights(space, names, "own weight")
-    scores = score.mlcps(metrics[names], weights).sort_values(ascending=False, kind="stable")
-    if box := widgets.folded("Weights"):
-        with box:
-            _weight_sliders(names[:30], "own weight")
-    ranked = scores.to_frame().assign(
-        share_of_maximum=scores / (score.largest_mlcps(metrics[names], weights) or 1)
-    )
-    show.text(
-        f"{quoted(scores.index[:1])} ranks first of {counted(len(scores), 'model')}, with MLcps "
-        f"{scores.iloc[0]:.3f}, {ranked['share_of_maximum'].iloc[0]:.0%} of the maximum."
-    )
-    show.chart(charts.ranking(scores, scores == scores.max()), "own ranking")
-    _show_radar(metrics.loc[scores.index, names], weights, "Models to draw")
-    show.table_downloads("ranking", ranked.rename_axis("model").reset_index)
-
-
-def _weights(space: Workspace, names: list[str], key: str) -> dict[str, float]:
-    return {name: space.notes.get(f"{key} {name}", 1.0) for name in names}
-
-
-def _weight_sliders(names: list[str], key: str) -> None:
-    grid = st.grid(min_column_width=190)
-    for name in names:
-        widgets.noted(
-            grid.slider,
-            md(METRICS.get(name, name)),
-            1.0,
-            min_value=0.0,
-            max_value=2.0,
-            step=0.05,
-            key=f"{key} {name}",
-            help="More makes this metric count for more in MLcps. Nothing is refitted.",
-        )
-
-
-def _show_radar(metrics: pd.DataFrame, weights: dict[str, float], label: str) -> None:
-    names = metrics.index.tolist()
-    drawn = widgets.noted(
-        st.multiselect,
-        label,
-        [],
-        options=names,
-        max_selections=MOST_POLYGONS,
-        placeholder="The two best and the last",
-    )
-    corners = score.weighted_axes(metrics, weights).loc[
-        drawn or list(dict.fromkeys([*names[:2], names[-1]]))
-    ]
-    show.chart(
-        charts.radar(corners),
-        label,
-        "MLcps is the area of the polygon. It depends on the order of the axes.",
-    )
 
 
 def _show_signature(space: Workspace, comparison: Comparison) -> None:
