@@ -16,6 +16,23 @@ MISSING = frozenset(
     | {"#nv", "#wert!", "#bezug!", "#zahl!", "#valeur!", "#¡valor!", "#n/d"}
 )
 
+# Words that can only mean "no value", as `match_key` spells them. "ND" may be "not detected".
+_NO_VALUE = (
+    "unknown", "unk", "unkn", "not known", "missing", "no data", "not available", "unavailable",
+    "not applicable", "not done", "not performed", "not tested", "not measured", "not assessed",
+    "not evaluated", "not examined", "not recorded", "not reported", "not documented",
+    "not stated", "not collected", "not asked", "don't know", "do not know",
+    "unbekannt", "keine angabe", "k.a", "fehlt", "fehlend", "nicht erhoben", "inconnu", "inconnue",
+    "manquant", "non renseigné", "desconocido", "sin datos", "desconhecido", "sconosciuto",
+    "onbekend",
+)  # fmt: skip
+MISSING_WORDS = frozenset(
+    {form.format(word) for word in _NO_VALUE for form in ("{}", "[{}]", "({})")}
+    | {word.replace(" ", "_") for word in _NO_VALUE}
+    | {"'--", "[discrepancy]", "[completed]"}  # the GDC's and TCGA's own
+)
+
+_GENOTYPE = re.compile(r"(?:([a-z])/?\1)+", re.IGNORECASE)
 _SPACERS = " '’\u00a0\u202f\u2009"
 _THOUSANDS = {".": f"[,{_SPACERS}]", ",": f"[.{_SPACERS}]"}
 _NUMBER = {
@@ -77,6 +94,9 @@ def merge_spellings(column: pd.Series) -> pd.Series:
 
 def category_keys(texts: list[str]) -> list[str]:
     """What spellings of one category share. Only in genotypes (AA, Aa, aa) does case count."""
-    if all(len(text) == 2 and text[0].lower() == text[1].lower() for text in texts):
-        return texts
-    return [match_key(text) for text in texts]
+    keys = [match_key(text) for text in texts]
+    numeral = None if {"i", "iii", "iv"}.isdisjoint(keys) else "ii"  # a stage is no genotype
+    return [
+        text if key != numeral and _GENOTYPE.fullmatch(text) else key
+        for text, key in zip(texts, keys, strict=True)
+    ]

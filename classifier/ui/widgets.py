@@ -7,10 +7,10 @@ import streamlit as st
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from classifier.data.reading import EXTENSIONS
 from classifier.ui.dataset import Upload
 from classifier.ui.workspace import workspace
 
-TABLE_TYPES = ["csv", "tsv", "txt", "data", "dat", "tab", "test", "xlsx"]
 _UNSET = object()
 
 
@@ -83,7 +83,7 @@ def folded(title: str, key: str | None = None) -> Any:
 
 
 def uploader(
-    label: str, store: Callable[[Upload], None], types: list[str] = TABLE_TYPES, **options: Any
+    label: str, store: Callable[[Upload], None], types: list[str] = EXTENSIONS, **options: Any
 ) -> None:
     """Hands over the file's bytes, then empties itself: the page says what is loaded."""
     counter = f"uploads to {label}"

@@ -6,11 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from classifier.data.cells import match_key
-from classifier.data.spelling import DATE, DRESSED_NUMBER, MISSING, NUMBER
+from classifier.data.spelling import DATE, DRESSED_NUMBER, MISSING, MISSING_WORDS, NUMBER
 from classifier.data.vocabulary import diagnosis_likeness, names_identifier
 
 Row = list[str]
 
+_GAPS = MISSING | MISSING_WORDS
 _ATTRIBUTE = re.compile(r"#\s*attribute[\s:]+(.+)", re.IGNORECASE)
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[^\W\d]*/[\w²/ .]+|[-=_]+|%|°[cf]"
@@ -127,7 +128,7 @@ def _holds_units(row: Row) -> bool:
 
 
 def _is_value(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell) or DATE.fullmatch(cell))
+    return bool(NUMBER.fullmatch(cell.removesuffix("%")) or DATE.fullmatch(cell))
 
 
 class _Judge:
@@ -142,7 +143,7 @@ class _Judge:
         self.numeric: set[int] = set()
         for column in sorted({*range(width)[:40], *range(width)[-10:]}):
             keys = [match_key(row[column]) for row in self.body if column < len(row)]
-            known = [key for key in keys if key not in MISSING]
+            known = [key for key in keys if key not in _GAPS]
             self.columns[column] = Counter(known)
             if sum(map(_is_value, known)) > len(known) / 2:
                 self.numeric.add(column)
@@ -160,7 +161,7 @@ class _Judge:
         copies = self.body.count(row) if self.numeric else 0
         for column, seen in self.columns.items():
             key = match_key(row[column]) if column < len(row) else ""
-            if key in MISSING or key in ("unknown", "missing", "none", "not done"):
+            if key in _GAPS or key == "none":
                 continue
             if column in self.numeric:
                 is_value = _is_value(key) or DRESSED_NUMBER.fullmatch(key) or key.endswith("inf")

@@ -1,7 +1,7 @@
 """The steps of reading a file, in order."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
@@ -22,6 +22,9 @@ from classifier.errors import InputError
 from classifier.phrases import counted, listed, quoted
 
 Source = str | PathLike[str] | IO[bytes]
+EXTENSIONS = [
+    "csv", "tsv", "txt", "data", "dat", "tab", "test", "xlsx",
+]  # fmt: skip
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?|summe|gesamt", re.IGNORECASE)
 
 
@@ -34,6 +37,7 @@ class ReadOptions:
     header: bool | None = None
     sheet: str | None = None
     samples_in_columns: bool = False
+    missing_words: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +48,16 @@ class Reading:
     layout: ReadOptions
     sheets: list[str]
     notes: list[str]
+    labels: dict[str, str] = field(default_factory=dict)
 
 
 def read_table(source: Source, **options: Any) -> pd.DataFrame:
     """Read a CSV, TSV, TXT or XLSX file. `options` are the fields of `ReadOptions`."""
+    known = [option.name for option in fields(ReadOptions)]
+    if unknown := [name for name in options if name not in known]:
+        raise InputError(
+            f"read_table has no option {quoted(unknown)}. Choose from {quoted(known, len(known))}."
+        )
     return read_file(read_bytes(source), ReadOptions(**options)).table
 
 
@@ -87,9 +97,12 @@ def read_file(data: bytes, options: ReadOptions) -> Reading:
     grid = _body(source, start, names, notes)
     grid, columns = _name_columns(grid, names, notes)
     check_shape(len(grid.cells), grid.width)
-    reader = ColumnReader(grid, columns, options.decimal, layout.separator or "")
+    reader = ColumnReader(
+        grid, columns, options.decimal, layout.separator or "", options.missing_words
+    )
     layout = replace(layout, header=names is not None, decimal=reader.decimal or ".")
-    return Reading(reader.read(), layout, sheets, notes)
+    table = reader.read()
+    return Reading(table, layout, sheets, notes + reader.notes())
 
 
 def _first_full_row(source: Grid | DelimitedText) -> int:

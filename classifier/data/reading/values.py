@@ -1,6 +1,7 @@
 """Deciding, column by column, what is a number, what is text and what is missing."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
@@ -15,15 +16,23 @@ from numpy.typing import NDArray
 from classifier.compute import map_on_threads, thread_count
 from classifier.data.cells import cell_text
 from classifier.data.reading.grid import Grid, flatten
-from classifier.data.spelling import MISSING, merge_spellings, parse_numbers
+from classifier.data.spelling import (
+    MISSING,
+    MISSING_WORDS,
+    category_keys,
+    merge_spellings,
+    parse_numbers,
+)
 from classifier.data.vocabulary import names_identifier
 from classifier.errors import InputError
-from classifier.phrases import quoted
+from classifier.phrases import counted, listed, quoted
 
 Floats = NDArray[np.float64]
 
 CELLS_PER_BATCH = 30_000  # wide tables are converted many columns at a time
 _MISSING = pa.array(sorted(MISSING))
+_WORDS = pa.array(sorted(word + stop for word in MISSING_WORDS for stop in ("", ".")))
+_DASHES = pa.array(["-", "–"])
 _USUAL_MISSING = pa.array(["", "?", "NA", "N/A", "."])
 _POWERS = np.array([-np.inf] * 3 + [10.0**digits for digits in range(2, 16)])  # by cell length
 _INFINITE = re.compile(r"[-+−]?(inf|infinity|∞)", re.IGNORECASE)
@@ -32,11 +41,12 @@ _INFINITE = re.compile(r"[-+−]?(inf|infinity|∞)", re.IGNORECASE)
 class _Spellings:
     """The distinct cells of some columns, and their values under either decimal mark."""
 
-    def __init__(self, cells: pa.Array) -> None:
+    def __init__(self, cells: pa.Array, missing_words: bool) -> None:
         encoded = cells.dictionary_encode()
         self.codes = encoded.indices.to_numpy()
         self.texts = pc.utf8_trim_whitespace(encoded.dictionary)
-        self.missing = _mask(_are_missing(self.texts))
+        self.missing, self.words = _gaps(self.texts, missing_words)
+        self.dashes = _mask(pc.is_in(self.texts, _DASHES))
         self.values = {mark: parse_numbers(self.texts, mark) for mark in ".,"}
         point, comma = (~np.isnan(self.values[mark]) for mark in ".,")
         self.only = {".": point & ~comma, ",": comma & ~point}
@@ -51,9 +61,13 @@ class _Spellings:
 class ColumnReader:
     """`decimal` is the user's choice. `separator` settles 1.234 if no other cell does."""
 
-    def __init__(self, grid: Grid, names: list[str], decimal: str | None, separator: str) -> None:
+    def __init__(
+        self, grid: Grid, names: list[str], decimal: str | None, separator: str, missing_words: bool
+    ) -> None:
+        self._missing_words = missing_words
+        self._words_found: dict[int, pa.Array] = {}
         self._grid, self._names, self._chosen, self._separator = grid, names, decimal, separator
-        sample = _Spellings(self._sample())
+        sample = _Spellings(self._sample(), missing_words)
         self.decimal = decimal or sample.leading_mark(sample.codes)
         in_doubt = self.decimal is None and separator == ";" and sample.unclear.any()
         self._plain = self.decimal != "," and not in_doubt
@@ -85,6 +99,18 @@ class ColumnReader:
         map_on_threads(read_batch, batches, thread_count(-1))
         return self._assemble(numbers, integer, texts)
 
+    def notes(self) -> list[str]:
+        """Which words `read` took for missing values, how often and where."""
+        if not self._words_found:
+            return []
+        columns = sorted(self._words_found)
+        cells = pa.concat_arrays([self._words_found[column] for column in columns])
+        tally = pc.value_counts(pc.utf8_rtrim(pc.utf8_lower(cells), ".")).to_pylist()
+        counts = Counter({entry["values"]: entry["counts"] for entry in tally})
+        words = [f"{quoted([word])} ({counted(n, 'cell')})" for word, n in counts.most_common()]
+        names = quoted(self._names[column] for column in columns)
+        return [f"Read as missing: {listed(words)}, in {names}."]
+
     def _sample(self) -> pa.Array:
         columns = range(0, self._grid.width, self._grid.width // 200 + 1)
         rows = np.arange(0, len(self._grid.cells), len(self._grid.cells) * len(columns) // 5000 + 1)
@@ -94,13 +120,15 @@ class ColumnReader:
         self, cells: pa.Array, columns: slice, numbers: Floats
     ) -> Iterator[tuple[int, pd.Series]]:
         """Fill `numbers`, and yield the columns that hold text."""
-        spellings = _Spellings(cells)
+        spellings = _Spellings(cells, self._missing_words)
         for column, codes in enumerate(
             spellings.codes.reshape(-1, numbers.shape[1]), columns.start
         ):
             values = numbers[column] = spellings.values[self._mark(spellings, codes, column)][codes]
             is_text = ~np.isfinite(values) & ~spellings.missing[codes]
-            if is_text.any():
+            if (words := spellings.words[codes]).any():
+                self._words_found[column] = spellings.texts.take(codes[words])
+            if is_text.any() or (spellings.dashes[codes].any() and np.isnan(values).all()):
                 yield column, self._text_column(spellings, codes, values, is_text, column)
 
     def _mark(self, spellings: _Spellings, codes: NDArray[Any], column: int) -> str:
@@ -133,12 +161,25 @@ class ColumnReader:
     ) -> pd.Series:
         cells = spellings.texts.take(codes).to_pandas().astype("str")
         is_number = np.isfinite(values)
-        if is_number.sum() >= is_text.sum():
+        among_numbers = is_number.sum() >= max(is_text.sum(), 1)
+        if among_numbers:
             self._refuse_infinities(cells[is_text], values, column)
             respelled = is_number & cells.str.contains(r"[^-+.0-9eE]|\.\d{3}(?:\.|$)").to_numpy()
             cells[respelled] = [cell_text(value) for value in values[respelled]]
-        is_negative = (cells == "-") & (cells == "+").any()  # a test result, not a gap
-        return merge_spellings(cells.mask(spellings.missing[codes] & ~is_negative))
+        if cells.str.endswith("%").any():
+            cells = self._with_decimal_points(cells)
+        missing, dashes = spellings.missing[codes], spellings.dashes[codes]
+        cells = cells.mask(missing)
+        if dashes.any() and _dash_is_a_result(cells.dropna().unique().tolist(), among_numbers):
+            cells = cells.mask(dashes, "-")
+        return merge_spellings(cells)
+
+    def _with_decimal_points(self, cells: pd.Series) -> pd.Series:
+        """Percentages stay text, as the model's scale is not known here."""
+        respelled = cells.str.replace(r"^([<>≤≥~≈= ]*[-+−]?\d*),(\d+\s?%)$", r"\1.\2", regex=True)
+        if self.decimal == ",":
+            return respelled
+        return respelled.mask(cells.str.contains(r"^\D*[1-9]\d{0,2},\d{3}\D*$"), cells)
 
     def _refuse_infinities(self, texts: pd.Series, values: Floats, column: int) -> None:
         infinite = texts[texts.str.fullmatch(_INFINITE) | np.isinf(values[texts.index])]
@@ -150,7 +191,10 @@ class ColumnReader:
 
     def _as_typed(self, column: int) -> pd.Series:
         cells = pc.utf8_trim_whitespace(self._grid.cells.column(column))
-        return pc.if_else(_are_missing(cells), None, cells).to_pandas().astype("str")
+        missing, words = _gaps(cells, self._missing_words)
+        if words.any():
+            self._words_found[column] = cells.filter(words).combine_chunks()
+        return pc.if_else(missing, None, cells).to_pandas().astype("str")
 
     def _assemble(
         self, numbers: Floats, integer: NDArray[np.bool_], texts: dict[int, pd.Series]
@@ -200,8 +244,18 @@ def _are_codes(cells: pa.Array, values: Floats) -> NDArray[np.bool_]:
     return found
 
 
-def _are_missing(trimmed: pa.Array) -> pa.Array:
-    return pc.is_in(pc.utf8_lower(trimmed), _MISSING)
+def _dash_is_a_result(others: list[str], among_numbers: bool) -> bool:
+    """Whether "-" is a negative test and no gap, given the column's other distinct values."""
+    if among_numbers:
+        return "+" in others
+    return any("+" in text or "±" in text for text in others) or len(set(category_keys(others))) < 2
+
+
+def _gaps(trimmed: pa.Array, missing_words: bool) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which cells are missing, and which of those say so in words."""
+    lower = pc.utf8_lower(trimmed)
+    words = _mask(pc.is_in(lower, _WORDS)) & missing_words
+    return _mask(pc.is_in(lower, _MISSING)) | words, words
 
 
 def _mask(flags: pa.Array) -> NDArray[np.bool_]:

@@ -4,6 +4,8 @@ import io
 import re
 import zipfile
 from typing import IO, Any, NamedTuple
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
 import pyarrow as pa
 from python_calamine import (
@@ -16,6 +18,7 @@ from python_calamine import (
 
 from classifier.data.cells import cell_text
 from classifier.data.limits import MAX_UNPACKED_BYTES, check_lines
+from classifier.data.reading.appearance import column_number, of_xlsx, styled
 from classifier.data.reading.grid import Grid
 from classifier.errors import ZIP_DAMAGE, InputError
 from classifier.phrases import quoted
@@ -41,18 +44,18 @@ def is_workbook(data: bytes) -> bool:
 def read_sheet(data: bytes, wanted: str | None) -> Sheet:
     """The wanted sheet, or else the largest visible one."""
     try:
-        _check_size(zipfile.ZipFile(io.BytesIO(data)))
-        return _read_sheet(CalamineWorkbook.from_filelike(io.BytesIO(data)), wanted)
+        _check_size(archive := zipfile.ZipFile(io.BytesIO(data)))
+        return _read_sheet(CalamineWorkbook.from_filelike(io.BytesIO(data)), archive, wanted)
     except InputError:
         raise
-    except (CalamineError, *ZIP_DAMAGE):
+    except (CalamineError, ExpatError, ParseError, *ZIP_DAMAGE):
         raise InputError(
             "This file is damaged, or is a zip archive and not a workbook. Open the table in "
             "Excel and save it again as .xlsx."
         ) from None
 
 
-def _read_sheet(book: CalamineWorkbook, wanted: str | None) -> Sheet:
+def _read_sheet(book: CalamineWorkbook, archive: zipfile.ZipFile, wanted: str | None) -> Sheet:
     listed = [entry for entry in book.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
     names = [entry.name for entry in listed]
     if wanted is not None and wanted not in names:
@@ -64,6 +67,10 @@ def _read_sheet(book: CalamineWorkbook, wanted: str | None) -> Sheet:
     if not sheet.height:
         raise InputError(f"The sheet {quoted([sheet.name])} is empty. Choose one with a table.")
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for (row, column), style in of_xlsx(archive, sheet.name).styles.items():
+        value = rows[row][column] if row < len(rows) and column < len(rows[0]) else None
+        if type(value) in (int, float):
+            rows[row][column] = styled(value, style) or value
     columns = [
         pa.array(map(_text, column), pa.large_string()) for column in zip(*rows, strict=True)
     ]
@@ -100,11 +107,7 @@ def _check_extent(part: IO[bytes]) -> None:
     while chunk := part.read(2**22):
         if places := _FILLED_CELL.findall(tail + chunk):
             letters, digits = map(set, zip(*places, strict=True))
-            n_columns = max(n_columns, *map(_column_number, letters))
+            n_columns = max(n_columns, *(column_number(each.decode()) for each in letters))
             n_rows = max(n_rows, *map(int, digits))
             check_lines(n_rows, n_columns)
         tail = chunk[-200:]
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(letters.upper()[::-1][:9]))
