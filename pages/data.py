@@ -6,7 +6,7 @@ from classifier.data.draft import OpenQuestion
 from classifier.errors import InputError
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
-from classifier.ui.panels import overview, roles, source, split
+from classifier.ui.panels import answers, inclusion, overview, roles, source, split
 from classifier.ui.workspace import workspace
 
 space = workspace()
@@ -27,26 +27,34 @@ if space.opened and not space.dataset:
 
 if dataset := space.dataset:
     source.describe_file(dataset)
+    top = st.container()
     source.preview(space, dataset)
-    roles.choose_roles(space, dataset)
-    outcome = st.container()
-    if box := widgets.folded("Features"):
-        with box:
-            roles.choose_features(space, dataset)
-    if box := widgets.folded("Training, validation and test patients"):
-        with box:
-            split.choose_split(space, dataset)
-
-    trainer = None
+    choices, outcome = st.container(), st.container()
+    trainer, questions = None, ()
     with outcome:
         try:
             trainer = space.whole_trainer()
+        except OpenQuestion as error:
+            questions = error.questions
         except InputError as error:
-            (st.warning if isinstance(error, OpenQuestion) else st.error)(md(error))
+            st.error(md(error))
         else:
             space.start_training()
-            roles.describe(trainer)
+            roles.describe(space, dataset, trainer)
             show.next_step("See the trained models", "train")
+    with top:
+        answers.ask(space, dataset, questions)
+    with choices:
+        roles.choose_roles(space, dataset, questions)
+    if box := widgets.folded("Features"):
+        with box:
+            roles.choose_features(space, dataset)
+    if box := widgets.folded("Patients to include"):
+        with box:
+            inclusion.choose_patients(space, dataset)
+    if box := widgets.folded("Training, validation and test patients"):
+        with box:
+            split.choose_split(space, dataset)
 
     if trainer:
         views = ["Checks", "Summary by class", "Classes and gaps", "Distributions", "Correlations"]

@@ -10,12 +10,14 @@ import pandas as pd
 from classifier.data import patients
 from classifier.data.cells import numeric_columns
 from classifier.data.cohort import Cohort, duplicated
+from classifier.data.columns import Kind, column_kinds
 from classifier.data.patients import Integers
 from classifier.data.profile import centiles
 from classifier.data.split import patients_by_class
 from classifier.phrases import counted, listed, number_text, quoted
 
 PASSED, FINDING, NOT_APPLICABLE = "Passed", "Look at this", "Does not apply"
+NOT_CHECKED = "Not checked"
 SAMPLE_CELLS = 600_000
 GIVEAWAY_AUC = 0.95
 CASES_PER_TERM = 10
@@ -75,12 +77,19 @@ class _Checks:
     def repeated_patients(self) -> Result:
         name = self.cohort.roles.patient_id
         if name is None:
-            return Result(
-                NOT_APPLICABLE, "There is no patient ID, so each row counts as one patient."
-            )
-        sizes = np.bincount(patients.same_value(self.cohort.table[name])[self.cohort.usable])
+            return Result(NOT_CHECKED, "There is no patient ID, so each row counts as one patient.")
+        cohort = self.cohort
+        sizes = np.bincount(cohort.patients[cohort.usable])
         if sizes.max() == 1:
-            return Result(PASSED, "Each patient has one row.")
+            if gaps := int(cohort.table[name].isna().to_numpy()[cohort.usable].sum()):
+                sentence = f"No ID occurs twice, but it is missing in {counted(gaps, 'row')}."
+                return Result(NOT_CHECKED, sentence)
+            if column_kinds(cohort.table[[name]])[name] == Kind.ROW_NUMBER:
+                sentence = f"{quoted([name])} only numbers the rows, so each counts as one patient."
+                return Result(NOT_CHECKED, sentence)
+            if cohort.roles.first_row_only:
+                return Result(PASSED, "Only each patient's first row is used.")
+            return Result(PASSED, "No patient ID occurs twice.")
         return Result(
             FINDING,
             f"{counted((sizes > 1).sum(), 'patient')} with several rows, "
@@ -106,9 +115,9 @@ class _Checks:
 
     def constant_columns(self) -> Result:
         least, greatest = self.extremes
-        names = self.numeric_names[least == greatest].tolist()
+        names = self.numeric_names[~(least < greatest)].tolist()
         names += [
-            name for name in self.cohort.roles.categorical if self.features[name].nunique() == 1
+            name for name in self.cohort.roles.categorical if self.features[name].nunique() <= 1
         ]
         return _leave_out(
             names, "Every feature varies.", "The same in every training row, and so of no use: {}."
@@ -133,7 +142,12 @@ class _Checks:
         )
         found = np.flatnonzero((high > low) & ((least < low) | (greatest > high))).tolist()
         if not len(found):
-            return Result(PASSED, "No value lies far beyond the rest of its column.")
+            # A column that nearly always has one value has no spread to measure by.
+            unjudged = self.numeric_names[(high == low) & (greatest - least > 1)]
+            if len(unjudged) == len(self.numeric_names):
+                return Result(NOT_CHECKED, "The numbers vary too little to tell what is extreme.")
+            but = f" Too uniform to judge: {quoted(unjudged)}." if len(unjudged) else ""
+            return Result(PASSED, f"No value lies far beyond the rest of its column.{but}")
         worst = np.where(greatest > high, greatest, least)
         examples = [
             f"{number_text(worst[at])} in {quoted([self.numeric_names[at]])}" for at in found[:4]
@@ -147,8 +161,10 @@ class _Checks:
         )
 
     def suspicious_zeros(self) -> Result:
+        if not len(self.numeric_names):
+            return Result(NOT_APPLICABLE, "No feature is a number.")
         names = []
-        for column in np.flatnonzero(self.extremes[0] == 0)[:500]:
+        for column in np.flatnonzero(self.extremes[0] == 0):
             others = np.sort(self.values[:: self.step, column])
             others = others[others > 0]
             if len(np.unique(others)) > 20 and others[0] > 0.3 * (
@@ -156,7 +172,7 @@ class _Checks:
             ):
                 names.append(self.numeric_names[column])
         if not names:
-            return Result(PASSED, "No column has zeros far below its other values.")
+            return Result(PASSED, "No finely measured column has zeros far below its other values.")
         sentence = (
             "Zeros far below all other values, as if they stood for “not measured”: "
             f"{quoted(names)}."
@@ -168,22 +184,21 @@ class _Checks:
         )
 
     def giveaways(self) -> Result:
-        diseased = self.cohort.labels[self.rows][:: self.step] == 1
-        if not self.cohort.classes.two_groups or diseased.all() or not diseased.any():
-            return Result(NOT_APPLICABLE, "This check needs two groups.")
-        scores = self.features.iloc[:: self.step].copy(deep=False)
-        for name in self.cohort.roles.categorical:
-            codes = scores[name].cat.codes.to_numpy()
-            rates = pd.Series(diseased).groupby(codes).transform("mean").to_numpy()
-            scores[name] = rates * (
-                len(np.unique(codes)) <= len(codes) / 5
-            )  # many small categories fit anything
-        ranks = scores.rank(pct=True).fillna(0.5).to_numpy()
-        aucs = 0.5 + np.abs(ranks[diseased].mean(axis=0) - ranks[~diseased].mean(axis=0))
+        if overruled := self.cohort.overruled:
+            finding = "Used although it looks like a consequence of the diagnosis: {}."
+            return _leave_out(list(overruled), "", finding)
+        labels = self.cohort.labels[self.rows]
+        classes = range(len(self.cohort.classes.names))
+        most = len(labels) // self.step // len(classes) + 100
+        by_class = [np.flatnonzero(labels == label) for label in classes]
+        rows = np.concatenate([each[:: len(each) // most + 1] for each in by_class])
+        sample, labels = self.features.take(rows), labels[rows]
+        targets = classes[1:] if self.cohort.classes.two_groups else classes
+        aucs = _single_aucs(sample, self.cohort.roles.categorical, [labels == at for at in targets])
         order = np.argsort(-aucs, kind="stable")[: (aucs >= GIVEAWAY_AUC).sum()]
         return _leave_out(
-            scores.columns[order].tolist(),
-            "No single feature nearly settles the diagnosis.",
+            sample.columns[order].tolist(),
+            f"No single feature reaches an AUC of {GIVEAWAY_AUC}, by its values or by its gaps.",
             f"Alone enough for an AUC of {GIVEAWAY_AUC} or more: {{}}. That is fine for what is "
             "known before the diagnosis, and misleading for what follows from it.",
         )
@@ -204,6 +219,32 @@ class _Checks:
             "penalty curbs that.",
             remedy if self.cohort.classes.two_groups else None,
         )
+
+
+def _single_aucs(
+    features: pd.DataFrame, categorical: tuple[str, ...], targets: list[np.ndarray]
+) -> np.ndarray:
+    """Each feature's best AUC for any target, by its known values or by being known."""
+    numeric, known = numeric_columns(features), features.notna().to_numpy()
+    ranks, best = np.zeros(features.shape), np.zeros(features.shape[1])
+    ranks[:, numeric] = features.iloc[:, numeric].rank().to_numpy()
+    half = np.arange(len(features)) % 2
+    for target in targets:
+        for name in categorical:
+            codes = features[name].cat.codes.to_numpy().astype(np.intp) + 1
+            cases, sizes = np.zeros((2, 2, codes.max() + 1))
+            np.add.at(cases, (half, codes), target)
+            np.add.at(sizes, (half, codes), 1)
+            # Judged by the other half of the rows, since many small categories fit anything.
+            rates = (cases[1 - half, codes] + target.mean()) / (sizes[1 - half, codes] + 1)
+            ranks[:, features.columns.get_loc(name)] = pd.Series(rates).where(codes > 0).rank()
+        ill, well = known[target].sum(axis=0), known[~target].sum(axis=0)
+        wins = np.nansum(ranks[target], axis=0) - ill * (ill + 1) / 2
+        enough = np.minimum(ill, well) >= min(5, target.sum(), (~target).sum())
+        by_value = np.abs(wins / (ill * well).clip(min=1) - 0.5) * enough
+        by_gap = np.abs(ill / target.sum() - well / (~target).sum()) / 2
+        best = np.maximum(best, 0.5 + np.maximum(by_value, by_gap))
+    return best
 
 
 def _leave_out(names: list[str], if_none: str, finding: str) -> Result:

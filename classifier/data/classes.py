@@ -1,5 +1,6 @@
 """The classes of a diagnosis column, and which of them are the disease."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,37 +10,56 @@ import pandas as pd
 
 from classifier.data.cells import distinct_texts, match_key
 from classifier.data.patients import Integers
-from classifier.data.suggest import (
-    MAX_CLASSES,
-    class_counts,
-    suggest_positive,
-)
+from classifier.data.suggest import MAX_CLASSES, class_counts
+from classifier.data.vocabulary import names_no_diagnosis
 from classifier.errors import InputError
 from classifier.phrases import quoted, shorten
 
 
 @dataclass(frozen=True)
 class Classes:
-    """With two groups, `names[1]` is the disease. `members` are the recorded values in each."""
+    """With two groups, `names[1]` is the disease. `members` are the recorded values in each.
+
+    `set_aside` are the recorded values that belong to no class, such as "pending".
+    """
 
     members: tuple[tuple[str, ...], ...]
+    set_aside: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, values: list[str], positive: tuple[str, ...], others: list[str]) -> "Classes":
+        """The `values` as two groups, or with no `positive` each apart; `others` are set aside."""
+        if not positive:
+            return cls(tuple((value,) for value in values), tuple(others))
+        diseased = among(values, positive)
+        healthy = tuple(value for value in values if value not in diseased)
+        if not healthy:
+            raise InputError("Every class is marked as the disease. Leave at least one unmarked.")
+        return cls((healthy, diseased), tuple(others))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        return tuple(
-            values[0] if len(values) == 1 else shorten(f"{', '.join(values[:-1])} or {values[-1]}")
+        whole = tuple(
+            values[0] if len(values) == 1 else f"{', '.join(values[:-1])} or {values[-1]}"
             for values in self.members
         )
+        short = tuple(
+            name if len(values) == 1 else shorten(name)
+            for name, values in zip(whole, self.members, strict=True)
+        )
+        return short if len(set(short)) == len(short) else whole
 
     @property
     def two_groups(self) -> bool:
         return len(self.members) == 2
 
     def encode(self, column: pd.Series) -> Integers:
-        """Each row's class, or -1 where none is recorded."""
+        """Each row's class, or -1 where none is recorded, or it is set aside or pending."""
         exact = {value: code for code, values in enumerate(self.members) for value in values}
-        known = {match_key(value): code for value, code in exact.items()}
         codes, texts = distinct_texts(column)
+        aside = [*self.set_aside, *filter(names_no_diagnosis, texts)]
+        known = {match_key(value): -1 for value in aside}
+        known |= {match_key(value): code for value, code in exact.items()}
         if unknown := [text for text in texts if match_key(text) not in known]:
             raise InputError(
                 f"Column {quoted([column.name])} holds {quoted(unknown)}, but the models know "
@@ -58,34 +78,21 @@ def recorded_classes(column: pd.Series) -> pd.Series:
             f"Column {name} has {size:,} different values, and a diagnosis can have at most "
             f"{MAX_CLASSES}. Choose the column that holds the diagnosis."
         )
-    if len(counts) < 2:
-        holds = f"only one class, {quoted(counts.index)}" if len(counts) else "no diagnosis"
-        raise InputError(
-            f"Column {name} holds {holds}. Choose another column, or add patients with and "
-            "without the disease."
-        )
     return counts
 
 
-def settle_classes(column: pd.Series, positive: Any) -> Classes:
-    values = recorded_classes(column).index.tolist()
-    if positive is None or (pd.api.types.is_list_like(positive) and not len(positive)):
-        if len(values) > 2:
-            return Classes(tuple((value,) for value in values))
-        positive = suggest_positive(values, str(column.name))
-        if positive is None:
-            raise InputError(
-                f"Column {quoted([column.name])} holds {quoted(values)}, which does not say which "
-                "is the disease. Name that class as positive."
-            )
-    wanted = list(positive) if pd.api.types.is_list_like(positive) else [positive]
-    keys = {match_key(value) for value in wanted}
-    if unknown := [value for value in wanted if match_key(value) not in map(match_key, values)]:
+def require_two(label: str, values: list[str], others: list[str]) -> None:
+    """Refuse a diagnosis with fewer than two classes, once `others` are set aside."""
+    if len(values) < 2:
+        holds = f"only one class, {quoted(values)}" if values else "no diagnosis"
+        aside = f", apart from {quoted(others)}, set aside" if others else ""
         raise InputError(
-            f"No row of {quoted([column.name])} is {quoted(unknown)}. "
-            f"Choose the disease from {quoted(values, 12)}."
+            f"Column {quoted([label])} holds {holds}{aside}. Choose another column, or add "
+            "patients with and without the disease."
         )
-    diseased = tuple(value for value in values if match_key(value) in keys)
-    if len(diseased) == len(values):
-        raise InputError("Every class is marked as the disease. Leave at least one unmarked.")
-    return Classes((tuple(value for value in values if value not in diseased), diseased))
+
+
+def among(values: Iterable[str], wanted: Iterable[Any]) -> tuple[str, ...]:
+    """The values that are wanted, however those are spelt."""
+    keys = {match_key(value) for value in wanted}
+    return tuple(value for value in values if match_key(value) in keys)

@@ -1,6 +1,5 @@
 """A table together with the role of each column."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,17 +9,16 @@ import pandas as pd
 
 from classifier.data import columns, patients
 from classifier.data.cells import as_text
-from classifier.data.classes import Classes, settle_classes
+from classifier.data.classes import Classes
 from classifier.data.columns import PREDICTIVE, Kind
+from classifier.data.identity import person_keys
+from classifier.data.leaks import find_leaks
 from classifier.data.patients import Integers
+from classifier.data.population import Population
 from classifier.data.preparation import prepare_features
 from classifier.data.profile import fingerprint
-from classifier.data.roles import ODD_CELL_CHOICES, Roles, find_columns
-from classifier.data.suggest import (
-    MAX_CLASSES,
-    suggest_label,
-    suggest_patient_id,
-)
+from classifier.data.roles import Roles
+from classifier.data.suggest import MAX_CLASSES
 from classifier.errors import InputError
 from classifier.phrases import counted, quoted
 
@@ -29,12 +27,17 @@ AUTOMATIC: Any = object()
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """Every array has one entry for each row of `table`.
+    """A table of patients, with its diagnosis, its features and the rows that can be used.
+
+    Make one with `from_table`. Every array but `usable` has an entry for each row of `table`.
 
     labels : the index into `classes.names`, or -1 for a row without a diagnosis
+    patients : a code for the person, which is the row's own where there is no ID
     groups : rows with the same code stay on one side of every split
-    usable : the rows that may train or test: those with a diagnosis, less repeats set aside
+    usable : the positions of the rows that may train or test
+    set_aside : why the other rows may not, with their number, in the order of the reasons' use
     left_out : why each other column is no feature
+    leaks : why a column would flatter the models, whether it is left out or `overruled`
     selected_from : the roles before features were selected by the training rows' diagnoses
     """
 
@@ -43,9 +46,12 @@ class Cohort:
     classes: Classes
     features: pd.DataFrame
     labels: Integers
+    patients: Integers
     groups: Integers
     usable: Integers
+    set_aside: dict[str, int]
     left_out: dict[str, str]
+    leaks: dict[str, str]
     selected_from: Roles | None = None
 
     @classmethod
@@ -55,85 +61,99 @@ class Cohort:
         label: Any = None,
         positive: Any = None,
         patient_id: Any = AUTOMATIC,
-        *,
-        group: Any = None,
-        features: Iterable[Any] | None = None,
-        categorical: Iterable[Any] = (),
-        zero_is_missing: Iterable[Any] = (),
-        odd_cells: Mapping[str, str] | None = None,
-        valid_ranges: Mapping[str, tuple[float, float]] | None = None,
-        missing_codes: Mapping[str, tuple[float, ...]] | None = None,
-        drop_duplicates: bool = False,
-        first_row_only: bool = False,
-        kinds: dict[str, Kind] | None = None,
+        **choices: Any,
     ) -> "Cohort":
-        """Settle the roles. What is left out must be clear from the table; see docs/api.md.
+        """The cohort of a table. What the table does not settle raises an InputError.
 
-        `kinds` spares working out `column_kinds(table)` again.
+        label : the diagnosis column
+        positive : the class or classes that are the disease; without it, over two stay apart
+        patient_id : the column that identifies the person, or None if there is none
+        choices : `features`, `leave_out`, `no_diagnosis`, `include`, `group`, `categorical`,
+            `missing_codes` and the others of docs/columns.md
+
+        Example: `Cohort.from_table(table, "biopsy", "malignant", include={"stage": ["I", "II"]})`
         """
-        table = with_text_names(table)
-        kinds = kinds or columns.column_kinds(table)
-        label = _settle_label(table, kinds, label)
-        classes = settle_classes(table[label], positive)
-        if patient_id is AUTOMATIC:
-            patient_id = suggest_patient_id(table, kinds, label)
-        patient_id, group = (_optional(table, name) for name in (patient_id, group))
-        taken = {group: "the grouping", patient_id: "the patient ID", label: "the diagnosis"}
-        if label in (patient_id, group):
-            raise InputError(f"{quoted([label])} is the diagnosis. Choose another ID or grouping.")
-        chosen = _settle_features(table, kinds, features, taken)
-        rules = dict(
-            zip(find_columns(table, odd_cells or {}), (odd_cells or {}).values(), strict=True)
-        )
-        ranges = zip(
-            find_columns(table, valid_ranges or {}), (valid_ranges or {}).values(), strict=True
-        )
-        roles = Roles(
-            label,
-            classes.members[1] if classes.two_groups else (),
-            patient_id,
-            group,
-            chosen,
-            _settle_categorical(table, kinds, chosen, find_columns(table, categorical), rules),
-            find_columns(table, zero_is_missing),
-            rules,
-            {
-                name: (float(np.nan_to_num(low)), float(np.nan_to_num(high)))
-                for name, (low, high) in ranges
-            },
-            drop_duplicates,
-            first_row_only,
-            dict(missing_codes or {}),
-        )
-        unused = kinds.keys() - {*chosen, *taken}
-        left_out = {
-            name: "not chosen" if kind in PREDICTIVE else f"holds {kind}"
-            for name, kind in kinds.items()
-            if name in unused
-        }
-        return cls._build(table, roles, classes, left_out)
+        from classifier.data.arguments import settle_arguments  # a draft makes cohorts in turn
+
+        if patient_id is not AUTOMATIC:
+            choices["patient_id"] = patient_id
+        return settle_arguments(with_text_names(table), label, positive, choices)
 
     @classmethod
-    def _build(
-        cls, table: pd.DataFrame, roles: Roles, classes: Classes, left_out: dict[str, str]
-    ) -> "Cohort":
-        features = prepare_features(table, roles).features
-        labels = classes.encode(table[roles.label])
-        codings = [
-            patients.same_value(table[name]) for name in (roles.patient_id, roles.group) if name
-        ]
-        rows = patients.same_row(features)
-        if patients.copies_are_no_accident(features, rows):
-            codings.append(rows)
-        usable = labels >= 0
-        if roles.drop_duplicates:
-            usable &= ~duplicated(rows, labels)
-        if roles.first_row_only and roles.patient_id:
-            usable[usable] = ~pd.Index(codings[0][usable]).duplicated()
-        groups = patients.linked(len(table), codings)
-        return cls(
-            table, roles, classes, features, labels, groups, np.flatnonzero(usable), left_out
+    def from_roles(cls, table: pd.DataFrame, roles: Roles) -> "Cohort":
+        """The very cohort that had these roles, from the same table. Nothing is guessed."""
+        table = with_text_names(table)
+        kinds, population = columns.column_kinds(table), Population.of(table, roles)
+        return cls.assemble(
+            table, kinds, roles, population, find_leaks(table, kinds, roles, population)
         )
+
+    @classmethod
+    def assemble(
+        cls,
+        table: pd.DataFrame,
+        kinds: dict[str, Kind],
+        roles: Roles,
+        population: Population,
+        leaks: dict[str, str],
+    ) -> "Cohort":
+        """The last step of `from_roles`, for a caller that has taken the others."""
+        features = prepare_features(table, roles).features
+        usable, set_aside = population.eligible.copy(), dict(population.set_aside)
+
+        def drop(reason: str, unwanted: Any) -> None:
+            if count := int((usable & unwanted).sum()):
+                set_aside[reason] = count
+                usable[unwanted] = False
+
+        rows = patients.same_row(features)
+        codings = [population.patients]
+        if roles.group:
+            codings.append(patients.same_value(table[roles.group]))
+        if not roles.use_empty_rows:
+            drop("no feature is recorded", empty_rows(features))
+            codings.append(patients.copies(features, rows))
+        elif patients.copies_are_no_accident(features, rows):
+            codings.append(rows)
+        if roles.drop_duplicates:
+            labels = np.where(usable, population.labels, -1)
+            drop("an earlier row is duplicated", duplicated(rows, labels))
+        if roles.first_row_only:
+            people = pd.Index(np.where(usable, population.patients, -1))
+            drop("the patient is a repeat", people.duplicated())
+        if not usable.any():
+            raise InputError("No patient with a diagnosis has any feature. Choose other features.")
+        taken = {*roles.features, roles.label, roles.patient_id, roles.group}
+        left_out = {
+            name: leaks.get(name, "not chosen" if kind in PREDICTIVE else f"holds {kind}")
+            for name, kind in kinds.items()
+            if name not in taken
+        }
+        return cls(
+            table,
+            roles,
+            population.classes,
+            features,
+            population.labels,
+            population.patients,
+            patients.linked(len(table), codings),
+            np.flatnonzero(usable),
+            set_aside,
+            left_out,
+            leaks,
+        )
+
+    def __repr__(self) -> str:
+        return (
+            f"<Cohort: {len(self.usable):,} of {counted(len(self.table), 'row')}, "
+            f"{counted(len(self.roles.features), 'feature')}, "
+            f"{len(self.classes.names)} classes of {self.roles.label!r}>"
+        )
+
+    @property
+    def overruled(self) -> dict[str, str]:
+        """The features that would have been left out as leaks, each with the reason."""
+        return {name: why for name, why in self.leaks.items() if name in self.features}
 
     def narrowed(self, features: tuple[str, ...]) -> "Cohort":
         """The same rows and groups, with only features that were selected on the training rows."""
@@ -151,7 +171,9 @@ class Cohort:
 
     @cached_property
     def ids(self) -> pd.Series:
-        return patient_ids(self.table, self.roles.patient_id)
+        """Each row's ID as it was typed, or as the row above gives it."""
+        name = self.roles.patient_id
+        return patient_ids(self.table[[name]].ffill() if self.roles.fill_ids else self.table, name)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -161,14 +183,14 @@ class Cohort:
         """Which rows of another, matched table are patients among `rows`, by ID or by values."""
         both = pd.concat([self.features, features], ignore_index=True)
         codes = patients.same_row(both.astype(dict.fromkeys(self.roles.categorical, "category")))
-        codings = [codes] if patients.copies_are_no_accident(both, codes) else []
+        codings = [patients.copies(both, codes)]
         name = self.roles.patient_id
         if (
             name
             and name in table
             and columns.column_kinds(self.table[[name]])[name] != Kind.ROW_NUMBER
         ):
-            ids = pd.concat([as_text(self.table[name]), as_text(table[name])])
+            ids = pd.concat([person_keys(each, self.roles) for each in (self.table, table)])
             codings.append(patients.same_value(ids))
         groups = patients.linked(len(both), codings)
         return np.isin(groups[len(self.table) :], groups[rows])
@@ -188,16 +210,37 @@ class Cohort:
         else:
             groups = f"its {len(sizes)} classes are kept apart, in {counted(sizes.sum(), 'row')}"
         sentences = [f"The diagnosis is in {quoted([roles.label])}: {groups}."]
+        if self.classes.two_groups and len(healthy := self.classes.members[0]) > 1:
+            sentences.append(f"{quoted(healthy, MAX_CLASSES)} count as without the disease.")
         if roles.patient_id:
-            sentences.append(f"Patients are identified by {quoted([roles.patient_id])}.")
-        if n_unknown := int((self.labels < 0).sum()):
-            sentences.append(
-                f"No diagnosis is recorded in {counted(n_unknown, 'row')}: those are kept out of "
-                "training and testing, and still classified."
-            )
-        if n_dropped := len(self.table) - n_unknown - len(self.usable):
-            sentences.append(f"Set aside as repeats: {counted(n_dropped, 'row')}.")
+            sentences.append(self._describe_patients())
+        sentences += [
+            f"{reason[0].upper()}{reason[1:]} in {counted(count, 'row')}, left out of training "
+            "and testing."
+            for reason, count in self.set_aside.items()
+        ]
         return " ".join(sentences)
+
+    def _describe_patients(self) -> str:
+        roles = self.roles
+        parts = [f"Patients are identified by {quoted([roles.patient_id])}"]
+        if roles.visit_in_id:
+            parts.append(f"without its {roles.visit_in_id}")
+        if roles.fill_ids:
+            parts.append("which also holds for the rows below it that have none")
+        if roles.other_ids:
+            parts.append(f"and by {quoted(roles.other_ids)}")
+        people = np.count_nonzero(np.bincount(self.patients[self.usable]))
+        if people < len(self.usable):
+            return f"{', '.join(parts)}: {counted(people, 'patient')} in {len(self.usable):,} rows."
+        return f"{', '.join(parts)}."
+
+
+def empty_rows(features: pd.DataFrame) -> Any:
+    """Which rows of prepared features hold no value at all."""
+    empty = features.iloc[:, 0].isna().to_numpy().copy()
+    empty[empty] = features[empty].isna().to_numpy().all(axis=1)
+    return empty
 
 
 def patient_ids(table: pd.DataFrame, column: str | None) -> pd.Series:
@@ -224,69 +267,3 @@ def with_text_names(table: pd.DataFrame) -> pd.DataFrame:
     if table.empty:
         raise InputError("The table has no patients. Add a row for each patient.")
     return table.set_axis(names, axis=1).reset_index(drop=True)
-
-
-def _optional(table: pd.DataFrame, name: Any) -> str | None:
-    return None if name is None else find_columns(table, [name])[0]
-
-
-def _settle_label(table: pd.DataFrame, kinds: dict[str, Kind], label: Any) -> str:
-    if label is not None:
-        return find_columns(table, [label])[0]
-    column, sure = suggest_label(table, kinds)
-    if column is None or not sure:
-        guess = f", perhaps {quoted([column])}" if column else ""
-        raise InputError(f"It is not clear which column is the diagnosis. Name it as label{guess}.")
-    return column
-
-
-def _settle_features(
-    table: pd.DataFrame,
-    kinds: dict[str, Kind],
-    features: Iterable[Any] | None,
-    taken: dict[str | None, str],
-) -> tuple[str, ...]:
-    if features is None:
-        chosen = tuple(
-            name for name, kind in kinds.items() if kind in PREDICTIVE and name not in taken
-        )
-    else:
-        chosen = tuple(dict.fromkeys(find_columns(table, features)))
-    for name in taken.keys() & chosen:
-        raise InputError(f"{quoted([name])} is {taken[name]}. Remove it from the features.")
-    if not chosen:
-        raise InputError(
-            "No column is left to predict from. Choose or add at least one measurement."
-        )
-    return chosen
-
-
-def _settle_categorical(
-    table: pd.DataFrame,
-    kinds: dict[str, Kind],
-    features: tuple[str, ...],
-    wanted: tuple[str, ...],
-    rules: dict[str, str],
-) -> tuple[str, ...]:
-    if wrong := [rule for rule in rules.values() if rule not in ODD_CELL_CHOICES]:
-        raise InputError(f"odd_cells holds {quoted(wrong)}. Give “number” or “missing”.")
-    categorical = []
-    for name in features:
-        if name in wanted:
-            categorical.append(name)
-        elif kinds[name] in (Kind.NUMBER, Kind.EMPTY) or name in rules:
-            continue
-        elif kinds[name] == Kind.MIXED:
-            _refuse_odd_cells(table[name])
-        elif table[name].dtype.kind not in "biuf":
-            categorical.append(name)
-    return tuple(categorical)
-
-
-def _refuse_odd_cells(column: pd.Series) -> None:
-    if len(odd := columns.odd_cells(column)):
-        raise InputError(
-            f"Column {quoted([column.name])} holds numbers, but also {quoted(odd.unique())} "
-            f"(first in patient row {odd.index[0] + 1:,}). Say in odd_cells whether such a cell "
-            "counts as its “number” or as “missing”, or list the column as categorical."
-        )

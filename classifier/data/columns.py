@@ -1,5 +1,6 @@
 """What each column of a table is: a measurement, a category, or nothing to predict from."""
 
+import re
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
@@ -10,9 +11,11 @@ from numpy.typing import NDArray
 
 from classifier.data import vocabulary
 from classifier.data.cells import as_text, numeric_columns
+from classifier.data.likeness import hidden_identifier
 from classifier.data.spelling import DATE, DRESSED_NUMBER, NUMBER
 
 SAMPLE_ROWS = 2000
+_PLAIN_NUMBER = re.compile(rf"({NUMBER.pattern})( ?%)?")
 
 
 class Kind(StrEnum):
@@ -25,6 +28,7 @@ class Kind(StrEnum):
     ROW_NUMBER = "row numbers"
     DATE = "dates"
     TEXT = "free text"
+    BOOKKEEPING = "REDCap's bookkeeping"
     EMPTY = "nothing"
 
 
@@ -32,7 +36,23 @@ PREDICTIVE = (Kind.NUMBER, Kind.CATEGORY, Kind.MIXED)
 
 
 def column_kinds(table: pd.DataFrame) -> dict[str, Kind]:
-    """The kind of each column. Diagnoses play no part in it."""
+    """The kind of each column. Which column is the diagnosis plays no part in it."""
+    kinds = _kinds_one_by_one(table)
+    kinds |= {name: Kind.BOOKKEEPING for name in kinds if vocabulary.names_bookkeeping(name)}
+    known = [name for name, kind in kinds.items() if kind == Kind.IDENTIFIER]
+    plain = [name for name, kind in kinds.items() if kind in (Kind.NUMBER, Kind.CATEGORY)]
+    texts = [name for name, kind in kinds.items() if kind == Kind.TEXT]
+    if hidden := hidden_identifier(table, plain + texts, known, plain):
+        kinds[hidden] = Kind.IDENTIFIER
+    return kinds
+
+
+def measured(kinds: dict[str, Kind]) -> list[str]:
+    """The columns that can be features."""
+    return [name for name, kind in kinds.items() if kind in PREDICTIVE]
+
+
+def _kinds_one_by_one(table: pd.DataFrame) -> dict[str, Kind]:
     numeric = numeric_columns(table)
     top = table.iloc[:SAMPLE_ROWS].iloc[:, numeric].to_numpy(float, na_value=np.nan)
     fractional = (top > np.floor(top)).any(axis=0)
@@ -71,7 +91,7 @@ def is_unnamed(name: Any) -> bool:
 def odd_cells(column: pd.Series) -> pd.Series:
     """The cells that hold text, in a column of numbers."""
     texts = as_text(column).dropna()
-    return texts[~texts.str.fullmatch(NUMBER.pattern)]
+    return texts[~texts.str.fullmatch(_PLAIN_NUMBER.pattern)]
 
 
 def _number_kind(table: pd.DataFrame, position: int, top: NDArray[np.float64]) -> Kind:
@@ -83,6 +103,8 @@ def _number_kind(table: pd.DataFrame, position: int, top: NDArray[np.float64]) -
     leads = position == 0
     if (vocabulary.names_date(name) and top.min() > 10_000) or _are_dates(top):
         return Kind.DATE
+    if vocabulary.names_measurement(name):
+        return Kind.NUMBER
     counts_up = len(top) >= 20 and (np.diff(top) > 0).all()
     if counts_up or ((steps == 1).all() and (len(top) >= 12 or leads) and top.min() <= 1):
         return Kind.ROW_NUMBER
@@ -93,7 +115,7 @@ def _number_kind(table: pd.DataFrame, position: int, top: NDArray[np.float64]) -
     # Without a telling name only the look is left. Counts in a wide table share that look.
     may_be = leads or (is_unnamed(name) and table.shape[1] < 200)
     long = np.median(top) >= 10_000 and (distinct > 0.9 or (is_unnamed(name) and leads))
-    shuffled_index = leads and len(top) >= 50 and distinct == 1 and table.shape[1] < 200
+    shuffled_index = leads and len(top) >= 50 and distinct == 1 and np.ptp(top) < 3 * len(table)
     return (
         Kind.IDENTIFIER if (may_be and long and len(top) >= 10) or shuffled_index else Kind.NUMBER
     )
@@ -128,9 +150,11 @@ def _text_kind(column: pd.Series) -> Kind:
     varied = len(counts) > size / 2 and len(counts) >= 8
     if vocabulary.may_name_identifier(column.name) and (varied or len(counts) > 20):
         return Kind.IDENTIFIER
-    numbers = share(NUMBER.fullmatch)
+    numbers = share(_PLAIN_NUMBER.fullmatch)
     if share(lambda text: text.isdigit() and (len(text) > 15 or text[0] == "0" != text)) > 0.02:
         return Kind.IDENTIFIER if varied or len(counts) > 50 else Kind.CATEGORY
+    if numbers == 1 and odd_cells(known).empty:
+        return Kind.NUMBER
     dressed = share(DRESSED_NUMBER.fullmatch)
     if numbers >= 0.5 or (dressed > 0.8 and len(counts) > 10):
         return Kind.MIXED

@@ -1,62 +1,66 @@
-"""Column roles while the user is still choosing them."""
+"""The user's decisions about a table's columns, and the one path from them to a cohort."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
-from classifier.data.classes import recorded_classes
+from classifier.data import identity
+from classifier.data.codes import find_missing_codes
 from classifier.data.cohort import Cohort
 from classifier.data.columns import PREDICTIVE, Kind, odd_cells
-from classifier.data.roles import Roles
+from classifier.data.diagnosis import find_diagnosis
+from classifier.data.leaks import find_leaks
+from classifier.data.population import Population
+from classifier.data.questions import OpenQuestion, Question
+from classifier.data.roles import Roles, Rules
 from classifier.data.spelling import number_within
-from classifier.data.suggest import (
-    class_counts,
-    suggest_label,
-    suggest_patient_id,
-    suggest_positive,
-)
+from classifier.data.suggest import suggest_label
 from classifier.errors import InputError
 from classifier.phrases import number_text, quoted
 
-_SHARED = [each.name for each in fields(Roles) if each.name != "features"]
+__all__ = ["Draft", "OpenQuestion", "odd_cell_table"]
 
 
-class OpenQuestion(InputError):
-    """Nothing is wrong, but the user has a choice to make before training."""
+@dataclass(frozen=True, kw_only=True)
+class Draft(Rules):
+    """What the user has decided. None leaves a matter to the table, or else to a question.
 
-
-@dataclass(frozen=True)
-class Draft:
-    """As `Roles`, but `positive` is None until it is settled.
-
-    The features are `only` if that is set, and otherwise all usable columns; less `leave_out`.
+    positive : the disease; () keeps more than two classes apart
+    negative : the classes that were seen to count as healthy; () stands for all the rest
+    only, leave_out : the features are `only`, or else all measured columns; less `leave_out`
+    use_anyway : columns that are features although they look like leaks, IDs, dates or text
+    find_missing : whether to look for codes such as 999, and for classes such as "pending"
     """
 
     label: str | None = None
     positive: tuple[str, ...] | None = None
-    patient_id: str | None = None
-    group: str | None = None
+    negative: tuple[str, ...] | None = None
     only: tuple[str, ...] | None = None
     leave_out: tuple[str, ...] = ()
-    categorical: tuple[str, ...] = ()
-    zero_is_missing: tuple[str, ...] = ()
-    odd_cells: Mapping[str, str] = field(default_factory=dict)
-    valid_ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    drop_duplicates: bool = False
-    first_row_only: bool = False
-    missing_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    use_anyway: tuple[str, ...] = ()
+    find_missing: bool = True
+    use_empty_rows: bool = False
 
     @classmethod
     def suggested(cls, table: pd.DataFrame, kinds: dict[str, Kind]) -> "Draft":
-        label = suggest_label(table, kinds).column
-        return cls(patient_id=suggest_patient_id(table, kinds, label)).with_label(table, label)
+        """The patient ID, and the diagnosis column if the table leaves no doubt."""
+        label, sure = suggest_label(table, kinds)
+        patient_id = identity.suggest_patient_id(table, kinds)
+        return cls(label=label if sure else None, patient_id=patient_id)
 
     @classmethod
     def of(cls, roles: Roles, kinds: dict[str, Kind]) -> "Draft":
-        """The draft that leads to these roles."""
-        draft = cls(**{name: getattr(roles, name) for name in _SHARED})
+        """The draft that leads to these roles, with no question."""
+        draft = cls(
+            **roles.rules() | _id_rules(roles),
+            label=roles.label,
+            positive=roles.positive,
+            negative=(),
+            use_anyway=roles.features,
+            find_missing=False,
+            use_empty_rows=roles.use_empty_rows,
+        )
         chosen = set(roles.features)
         fewer = replace(
             draft, leave_out=tuple(name for name in draft.features(kinds) if name not in chosen)
@@ -65,30 +69,34 @@ class Draft:
             return fewer
         return replace(draft, only=roles.features)
 
-    def with_label(self, table: pd.DataFrame, label: str | None) -> "Draft":
-        """Another diagnosis column, with the disease suggested anew."""
-        few = label is not None and table[label].nunique() < 20
-        disease = (
-            suggest_positive(class_counts(table[label]).index.tolist(), str(label)) if few else None
-        )
+    def with_label(self, label: str | None) -> "Draft":
+        """Another diagnosis column. What was decided about the last one no longer holds."""
+        if label == self.label:
+            return self
+        anew: dict[str, Any] = {"positive": None, "negative": None, "find_missing": True}
+        return replace(self, label=label, no_diagnosis=(), use_anyway=(), **anew)
+
+    def with_patient_id(self, name: str | None) -> "Draft":
+        """Another ID column, whose way of naming the person is found anew."""
+        return replace(self, patient_id=name, fill_ids=None, visit_in_id=None, other_ids=None)
+
+    def with_feature(self, name: str) -> "Draft":
+        """A column becomes a feature, whatever kept it out."""
         return replace(
             self,
-            label=label,
-            positive=None if disease is None else (disease,),
-            patient_id=None if self.patient_id == label else self.patient_id,
-            group=None if self.group == label else self.group,
+            only=self.only if self.only is None or name in self.only else (*self.only, name),
+            leave_out=tuple(other for other in self.leave_out if other != name),
+            use_anyway=tuple(sorted({*self.use_anyway, name})),
         )
 
     def features(self, kinds: dict[str, Kind]) -> tuple[str, ...]:
-        usable = (name for name, kind in kinds.items() if kind in PREDICTIVE)
+        """The columns that are features unless they turn out to be leaks."""
+        anyway = set(self.use_anyway)
+        usable = (name for name, kind in kinds.items() if kind in PREDICTIVE or name in anyway)
         excluded = {self.label, self.patient_id, self.group, *self.leave_out}
         return tuple(
             name for name in (usable if self.only is None else self.only) if name not in excluded
         )
-
-    def mixed_columns(self, kinds: dict[str, Kind]) -> list[str]:
-        """The features that hold numbers and some text."""
-        return [name for name in self.features(kinds) if kinds[name] == Kind.MIXED]
 
     def odd_cell_rule(self, column: str) -> str | None:
         return "category" if column in self.categorical else self.odd_cells.get(column)
@@ -104,25 +112,109 @@ class Draft:
         )
 
     def settle(self, table: pd.DataFrame, kinds: dict[str, Kind]) -> Cohort:
-        """Raises OpenQuestion where only the user can know."""
-        if self.label is None:
+        """The cohort. Raises OpenQuestion, with all its `questions`, where only the user knows."""
+        found = find_missing_codes(table, kinds) if self.find_missing else {}
+        draft = replace(self, missing_codes=found | dict(self.missing_codes))
+        diagnosis = find_diagnosis(table, kinds, draft)
+        diagnosis.require_classes()
+        label = diagnosis.label
+        draft, questions = replace(
+            draft,
+            label=label,
+            no_diagnosis=diagnosis.no_diagnosis,
+            patient_id=None if draft.patient_id == label else draft.patient_id,
+            group=None if draft.group == label else draft.group,
+            missing_codes={name: to for name, to in draft.missing_codes.items() if name != label},
+        )._identified(table, kinds)
+        features = draft.features(kinds)
+        if questions := diagnosis.questions + questions:
+            _ask(questions + draft._about_odd_cells(table, kinds, features))
+        roles = Roles(
+            **draft.rules() | _id_rules(draft),
+            label=label,
+            positive=diagnosis.positive or (),
+            features=features,
+            use_empty_rows=self.use_empty_rows,
+        )
+        population = Population.of(table, roles)
+        leaks = find_leaks(table, kinds, roles, population)
+        barred = leaks.keys() - set(self.use_anyway)
+        features = tuple(name for name in features if name not in barred)
+        if not features:
+            why = "".join(f" {quoted([name])} {leaks[name]}." for name in sorted(barred)[:3])
             raise InputError(
-                "No column looks like a diagnosis, with a few classes such as benign and "
-                "malignant. Add one, or choose it yourself. If your samples are in columns, say "
-                "so in the reading options."
+                f"No column is left to predict from.{why} Choose or add at least one measurement."
             )
-        many = len(recorded_classes(table[self.label])) > 2
-        if self.positive is None:
-            apart = ", or keep all classes apart" * many
-            raise OpenQuestion(f"Say which class of {quoted([self.label])} is the disease{apart}.")
-        if undecided := [
-            name for name in self.mixed_columns(kinds) if not self.odd_cell_rule(name)
-        ]:
-            raise OpenQuestion(
-                f"Say what to do with the text among the numbers of {quoted(undecided)}."
+        _ask(draft._about_odd_cells(table, kinds, features))
+        roles = replace(
+            roles, features=features, categorical=draft._categorical(table, kinds, features)
+        )
+        return Cohort.assemble(table, kinds, roles, population, leaks)
+
+    def _identified(
+        self, table: pd.DataFrame, kinds: dict[str, Kind]
+    ) -> tuple["Draft", list[Question]]:
+        """With the way from the ID to the person settled, and the questions where it is not."""
+        name, fill, visit, questions = self.patient_id, self.fill_ids, self.visit_in_id, []
+        if name is None:
+            return replace(self, fill_ids=False, visit_in_id=False), []
+        if fill is None and (fill := identity.ids_need_filling(table, kinds, name)) is None:
+            text = f"Some rows have no {quoted([name])}. Does each belong to the patient above it?"
+            questions.append(Question("fill_ids", text, "Set fill_ids to True or False."))
+        if visit is None or visit is True:
+            found = identity.find_visit_in_id(table, kinds, name)
+            if found and visit is None:
+                text = f"In {quoted([name])}, are IDs such as {quoted(found.examples)} one patient?"
+                questions.append(Question("visit_in_id", text, "Set visit_in_id to True or False."))
+            visit = found.place if found else visit and "last part"
+        draft = replace(self, fill_ids=fill, visit_in_id=visit)
+        if draft.other_ids is None:
+            draft = replace(draft, other_ids=identity.suggest_other_ids(table, kinds, draft))
+        return draft, questions
+
+    def _about_odd_cells(
+        self, table: pd.DataFrame, kinds: dict[str, Kind], features: tuple[str, ...]
+    ) -> list[Question]:
+        names = [
+            name for name in features if kinds[name] == Kind.MIXED and not self.odd_cell_rule(name)
+        ]
+        first = next((odd for name in names if len(odd := odd_cells(table[name]))), None)
+        if first is None:
+            return []
+        how = (
+            f"Column {quoted([first.name])} also holds {quoted(first.unique())} (first in patient "
+            f"row {first.index[0] + 1:,}). Say in odd_cells whether such a cell counts as its "
+            "“number” or as “missing”, or list the column as categorical."
+        )
+        text = f"Say what to do with the text among the numbers of {quoted(names)}."
+        return [Question("odd_cells", text, how, tuple(names))]
+
+    def _categorical(
+        self, table: pd.DataFrame, kinds: dict[str, Kind], features: tuple[str, ...]
+    ) -> tuple[str, ...]:
+        wanted, numbers = set(self.categorical), (Kind.NUMBER, Kind.MIXED, Kind.EMPTY)
+        return tuple(
+            name
+            for name in features
+            if name in wanted
+            or not (
+                kinds[name] in numbers or name in self.odd_cells or table[name].dtype.kind in "biuf"
             )
-        shared: dict[str, Any] = {name: getattr(self, name) for name in _SHARED}
-        return Cohort.from_table(table, **shared, features=self.features(kinds), kinds=kinds)
+        )
+
+
+def _ask(questions: list[Question]) -> None:
+    if questions:
+        raise OpenQuestion(" ".join(question.text for question in questions), questions)
+
+
+def _id_rules(rules: Rules) -> dict[str, Any]:
+    """The rules on IDs, with those that are not set switched off."""
+    return {
+        "fill_ids": bool(rules.fill_ids),
+        "visit_in_id": rules.visit_in_id or False,
+        "other_ids": rules.other_ids or (),
+    }
 
 
 def odd_cell_table(table: pd.DataFrame, columns: list[str], most: int = 200) -> pd.DataFrame:

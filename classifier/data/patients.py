@@ -43,6 +43,24 @@ def copies_are_no_accident(features: pd.DataFrame, rows: Integers) -> bool:
     return expected_pairs < 0.001
 
 
+def copies(features: pd.DataFrame, rows: Integers) -> Integers:
+    """A code that joins identical rows, where what is known of them is too much for chance."""
+    own = np.arange(len(rows))
+    if not copies_are_no_accident(features, rows):
+        return own
+    repeated = np.flatnonzero(np.bincount(rows)[rows] > 1)
+    sample = features.iloc[np.unique(rows, return_index=True)[1][:2000], :200]
+    chances = [
+        (column.value_counts(normalize=True) ** 2).sum() or 1 for _, column in sample.items()
+    ]
+    known = features.iloc[repeated, :200].notna().to_numpy()
+    expected_pairs = len(rows) ** 2 / 2 * np.exp(known @ np.log(chances))
+    # With gaps, a looser bound: it has only to tell a record from a row that says next to nothing.
+    telling = repeated[known.all(axis=1) | (expected_pairs < 0.1)]
+    own[telling] = len(rows) + rows[telling]
+    return pd.factorize(own)[0]
+
+
 def linked(n_rows: int, codings: list[Integers]) -> Integers:
     """A code for each set of rows that any of the codings joins."""
     joining = [codes for codes in codings if codes.max() + 1 < n_rows]

@@ -1,7 +1,7 @@
 """What each column is for."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
@@ -14,29 +14,56 @@ from classifier.phrases import quoted
 ODD_CELL_CHOICES = ("number", "missing")
 
 
-@dataclass(frozen=True)
-class Roles:
-    """The arguments of `Cohort.from_table`, all settled. No `positive` keeps all classes apart."""
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """What a `Draft` and `Roles` share. docs/columns.md explains each field.
+
+    `fill_ids`, `visit_in_id` and `other_ids` are None in a draft that leaves them to the table.
+    """
+
+    patient_id: str | None = None
+    fill_ids: bool | None = None
+    visit_in_id: str | bool | None = None
+    other_ids: tuple[str, ...] | None = None
+    group: str | None = None
+    no_diagnosis: tuple[str, ...] = ()
+    include: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    include_ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    categorical: tuple[str, ...] = ()
+    zero_is_missing: tuple[str, ...] = ()
+    odd_cells: Mapping[str, str] = field(default_factory=dict)
+    valid_ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    missing_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    drop_duplicates: bool = False
+    first_row_only: bool = False
+
+    def rules(self) -> dict[str, Any]:
+        """The shared fields, by name."""
+        return {each.name: getattr(self, each.name) for each in fields(Rules)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Roles(Rules):
+    """What each column is for, all settled: with its table, it gives one cohort and no question.
+
+    No `positive` keeps all classes apart. Model files hold this, so each default is what a file
+    without the field meant; `use_empty_rows` is true in such files alone.
+    """
 
     label: str
     positive: tuple[str, ...]
-    patient_id: str | None
-    group: str | None
     features: tuple[str, ...]
-    categorical: tuple[str, ...]
-    zero_is_missing: tuple[str, ...]
-    odd_cells: Mapping[str, str]
-    valid_ranges: Mapping[str, tuple[float, float]]
-    drop_duplicates: bool
-    first_row_only: bool
-    missing_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    use_empty_rows: bool = True
 
 
 def find_columns(table: pd.DataFrame, wanted: Iterable[Any]) -> tuple[str, ...]:
     """Columns by name, in any letter case, or failing that by position from 0."""
     names = table.columns.tolist()
     known = set(names)
-    return tuple(name if name in known else _find_column(names, name) for name in wanted)
+    return tuple(
+        name if isinstance(name, str) and name in known else _find_column(names, name)
+        for name in wanted
+    )
 
 
 def _find_column(names: list[str], wanted: Any) -> str:

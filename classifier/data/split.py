@@ -1,6 +1,8 @@
 """Dividing patients, never rows, between training, validation and test."""
 
 from dataclasses import dataclass
+from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -14,12 +16,34 @@ SET_ASIDE = 1 / 9  # what 8:1:1 gives to validation, of the rows that are not fo
 
 @dataclass(frozen=True)
 class SplitPlan:
-    """Stratified shares, or with `first_rows`, those rows to train and the rest to test."""
+    """How to divide the patients: in stratified shares, or in the table's order.
+
+    validation, test : the shares of patients that validate and test
+    seed : a whole number from 0; the same seed gives the same split and the same models
+    first_rows : so many rows train, and the rest test
+    test_file : the rest came as a file of their own, and so may all be of one class
+
+    Example: `SplitPlan(test=0.2, seed=1)`
+    """
 
     validation: float = 0.1
     test: float = 0.1
     seed: int = 0
     first_rows: int | None = None
+    test_file: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("validation", "test"):
+            if not isinstance(share := getattr(self, name), Real):
+                raise InputError(f"{name} is {quoted([share])}. Give a share, such as 0.1.")
+            object.__setattr__(self, name, float(share))
+        for name in ("seed",) if self.first_rows is None else ("seed", "first_rows"):
+            value: Any = getattr(self, name)
+            if not (isinstance(value, Real) and 0 <= float(value) < 2**32 and value % 1 == 0):
+                raise InputError(
+                    f"{name} is {quoted([value])}. Give a whole number from 0 to {2**32 - 1:,}."
+                )
+            object.__setattr__(self, name, int(float(value)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +60,10 @@ class Split:
     test: Integers
     learning: Integers
     moved: int = 0
+
+    def __repr__(self) -> str:
+        sizes = (f"{len(getattr(self, part)):,} {part}" for part in ("train", "validation", "test"))
+        return f"<Split: {', '.join(sizes)} rows>"
 
     @property
     def set_aside(self) -> bool:
@@ -63,17 +91,19 @@ class Split:
         moved = (
             f" {counted(self.moved, 'later row')} joined the training rows, to stay with the same "
             "patient."
+            if self.moved
+            else ""
         )
         return (
             f"{train} rows train the models and {test} test them. Logistic regression sets "
-            f"{validation} of the training rows aside for validation." + moved * (self.moved > 0)
+            f"{validation} of the training rows aside for validation." + moved
         )
 
 
 def make_split(cohort: Cohort, plan: SplitPlan) -> Split:
     """Carry out the plan. Every class is among the training rows."""
     if plan.first_rows is not None:
-        return _split_in_order(cohort, plan.first_rows, plan.seed)
+        return _split_in_order(cohort, plan.first_rows, plan)
     if not (plan.validation > 0 and plan.test > 0 and plan.validation + plan.test < 1):
         raise InputError("The validation and test shares must be above 0 and leave rows to train.")
     require_patients(cohort, cohort.usable, 3, "one each to train, validate and test")
@@ -131,7 +161,7 @@ def require_patients(cohort: Cohort, rows: Integers, least: int, purpose: str) -
         )
 
 
-def _split_in_order(cohort: Cohort, first_rows: int, seed: int) -> Split:
+def _split_in_order(cohort: Cohort, first_rows: int, plan: SplitPlan) -> Split:
     rows = cohort.usable
     early = rows < first_rows
     trains = np.isin(cohort.groups[rows], cohort.groups[rows[early]])
@@ -152,8 +182,16 @@ def _split_in_order(cohort: Cohort, first_rows: int, seed: int) -> Split:
             f"class {quoted([cohort.classes.names[sizes.argmin()]])}, too few to learn from. "
             "Train on more rows, or split at random."
         )
+    tested = np.unique(cohort.labels[rows[~trains]])
+    if len(tested) == 1 and not plan.test_file:
+        raise InputError(
+            f"After the first {counted(first_rows, 'row')}, every patient is "
+            f"{quoted([cohort.classes.names[tested[0]]])}, so a test could not show whether the "
+            "classes are told apart. The table may be sorted by diagnosis. Split at random, or "
+            "train on fewer rows."
+        )
     moved = int((trains & ~early).sum())
-    return with_validation_set_aside(cohort, rows[trains], rows[~trains], seed, moved)
+    return with_validation_set_aside(cohort, rows[trains], rows[~trains], plan.seed, moved)
 
 
 def _shuffle_patients(

@@ -1,4 +1,4 @@
-"""Suggestions for the diagnosis column, the disease class and the patient ID."""
+"""Suggestions for the diagnosis column and the disease class."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from classifier.data import vocabulary
+from classifier.data.cells import cell_text, match_key
 from classifier.data.columns import SAMPLE_ROWS, Kind
 from classifier.data.spelling import merge_spellings
 
@@ -37,20 +38,24 @@ def suggest_label(table: pd.DataFrame, kinds: dict[str, Kind]) -> Suggestion:
         ends = {*names[:5], *names[-5:]}
         names = [n for n in names if n in ends or likeness[n] or kinds[n] == Kind.CATEGORY][:200]
     sample = table.iloc[:: len(table) // SAMPLE_ROWS + 1]
+    last = next((name for name in reversed(kinds) if kinds[name] != Kind.EMPTY), None)
     scores = {}
     for name in names:
         distinct = sample[name].dropna().unique()
-        if 2 <= len(distinct) <= (MAX_CLASSES if likeness[name] else min(10, len(sample) / 2)):
-            telling = len(distinct) == 2 and vocabulary.disease_by_name([str(v) for v in distinct])
-            place = 1 if name == names[-1] else 0.5 if name == names[0] else 0
-            scores[name] = 2 * likeness[name] + 2.5 * bool(telling) + place
-        elif len(distinct) == 1 and likeness[name] == 2:
-            scores[name] = 3.5  # so that the error is about its one class
+        if len(distinct) > MAX_CLASSES:
+            continue
+        spellings = {match_key(value): cell_text(value) for value in distinct}
+        classes = [text for text in spellings.values() if not vocabulary.names_no_diagnosis(text)]
+        if 2 <= len(classes) <= (MAX_CLASSES if likeness[name] else min(10, len(sample) / 2)):
+            place = 1 if name == last else 0.5 if name == names[0] else 0
+            scores[name] = vocabulary.diagnosis_evidence(name, classes) + place
+        elif len(classes) == 1 and likeness[name] == 2:  # so that the error is about its one class
+            scores[name] = vocabulary.diagnosis_evidence(name, classes) - 0.5
     ranked = sorted(scores, key=lambda name: -scores[name])
     if len(ranked) < 2:
-        return Suggestion(next(iter(ranked), None), bool(ranked))
+        return Suggestion(next(iter(ranked), None), bool(ranked) and scores[ranked[0]] >= 1)
     best, second = scores[ranked[0]], scores[ranked[1]]
-    return Suggestion(ranked[0], best >= 2 and best - second > 1)
+    return Suggestion(ranked[0], best > 2 and best - second > 1)
 
 
 def suggest_positive(classes: list[str], label: str) -> str | None:
@@ -58,17 +63,3 @@ def suggest_positive(classes: list[str], label: str) -> str | None:
     if len(classes) != 2:
         return None
     return vocabulary.disease_by_name(classes) or vocabulary.disease_by_answer(classes, label)
-
-
-def suggest_patient_id(
-    table: pd.DataFrame, kinds: dict[str, Kind], label: str | None
-) -> str | None:
-    """Of several identifiers, the person's; failing that the coarsest, which leaks least."""
-    ranks = {}
-    for name, kind in kinds.items():
-        if kind in (Kind.IDENTIFIER, Kind.ROW_NUMBER) and name != label:
-            distinct, personal = table[name].nunique(), vocabulary.names_patient(name)
-            named_alone = vocabulary.words(name) == "id"
-            if distinct > len(table) / 20 + 5 or distinct == len(table) or personal or named_alone:
-                ranks[name] = (not personal, kind == Kind.ROW_NUMBER, distinct)
-    return min(ranks, key=ranks.__getitem__, default=None)

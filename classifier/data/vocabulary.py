@@ -5,6 +5,7 @@ import re
 from classifier.data.cells import match_key
 
 _PATIENT = "patient|pat|pt|subject|participant|person|patienten|paciente"
+_PERSON = re.compile(rf"({_PATIENT}|mrn|nhs|u?subjid)(id|no|nr|num|number|nummer)?( .*)?")
 _RECORD = f"{_PATIENT}|sample|specimen|case|record|study|hospital|nhs|serial|chart|sl|sr"
 _NUMBER = "id|ids|no|nr|num|number|nummer|code|key|name"
 _IDENTIFIER = re.compile(
@@ -22,7 +23,55 @@ _MAY_DIAGNOSE = re.compile(
     r"(.* )?(status|result|group|condition|disease|cancer|malignan\w+|recurr\w+|relapse\w*|death"
     r"|died|dead|mortality|event|surviv\w+|y)( .*)?"
 )
-_WELLBEING = re.compile(r"(.* )?(surviv\w+|alive|healthy|benign|normal|cured|free|no|not)( .*)?")
+_DISEASE_EVENT = re.compile(
+    r"(.* )?(disease|cancer|malignan\w+|recurr\w+|relapse\w*|death|died|dead|mortality)( .*)?"
+)
+_QUALIFIER = re.compile(r"\b(final|primary|main|clinical|true|is|has|the)\b")
+_BACKGROUND = re.compile(
+    r"(.* )?(sex|gender|geschlecht|sexe|sexo|male|female|smok\w+|raucher\w*|fum\w+|alcohol|race"
+    r"|marital|history|hx|prior|previous|family|choice|age|blood|asa|nyha|social)( .*)?"
+)
+_WELLBEING = re.compile(
+    r"(.* )?(surviv\w+|alive|living|lived|healthy?|well|benign|normal|cured?|free|no|not|ok"
+    r"|favou?rable|good|stable|recover\w*|remission|respon[sd]\w*|improv\w+|success\w*"
+    r"|heal(ed|ing)|resolved|cleared|controlled|discharged|independent|viable|negative|censor\w*"
+    r"|gesund|geheilt|lebt|lebend|überleb\w+|gutartig|sain|vivant|guéri|sano|vivo|curado)( .*)?"
+)
+_ANSWER_PENDING = re.compile(
+    r"(.* )?(pending|awaited|awaiting|unknown|undetermined|indeterminate|inconclusive|equivocal"
+    r"|unclear|uncertain|tb[acd]|unbekannt|ausstehend|unklar|inconnue?|pendiente|desconocido)"
+    r"( (results?|biopsy|histology|pathology|review|diagnosis|status|outcome))?"
+    r"|(not|no|nicht) (yet )?(known|done|available|applicable|reported|recorded|assessed|tested"
+    r"|evaluated|evaluable|determined|specified|stated|result|data|bekannt)( yet)?"
+    r"|missing|unk|n a|nd|n d|offen|en attente|in progress|to be (confirmed|determined)"
+    r"|lost( to follow ?up)?|ltfu|non ?diagnostic|(inadequate|insufficient)( sample)?|refused|"
+)
+_MEASUREMENT = re.compile(
+    r"(.* )?(age|alter|weight|gewicht|height|size|count|level|volume|area|platelets?|income|cost"
+    r"|score|dose|load|days|weeks|months|years?|g|kg|mg|ml|mm|cm)( .*)?"
+)
+_INSTITUTION = re.compile(
+    r"(.* )?(provider|doctor|physician|surgeon|clinician|nurse|rater|reader|site|cent(er|re)"
+    r"|clinic|ward|practice|facility|batch|plate|scanner|device)( .*)?"
+)
+_BOOKKEEPING = re.compile(r"redcap_\w+|\w+_complete|complete\?.{0,6}|repeat inst(rument|ance)")
+
+_SPAN = r"(time|days?|weeks|months?|mos|years|yrs|duration|zeit|tage|monate|jahre|tiempo|meses)"
+_ENDPOINT = r"(os|dfs|pfs|rfs|efs|dss|dmfs|dfi|pfi|ttp|tte|fu|fup|surv|survival|event|censor\w*)"
+_FOLLOW_UP = re.compile(
+    rf"(.* )?(follow(ed)? ?up\w*|nachbeobachtung\w*|überlebenszeit|seguimiento|suivi"
+    rf"|{_ENDPOINT} ?{_SPAN}|{_SPAN} (of )?({_ENDPOINT}|survived|followed|observed|at risk)"
+    rf"|{_SPAN} (to|until|till) (last|death|event|relapse|recurrence|progression|censor\w*)"
+    rf"|(overall|free|specific) survival|[dr]time)( .*)?"
+)
+_HISTORY = re.compile(
+    r"(.* )?(since|before|prior|ago|old|age|birth|smok\w+|pack|symptoms?|gestation\w*|education"
+    r"|school\w*|per|prothrombin|thromboplastin|clotting|doubling|exercise|sleep|onset)( .*)?"
+)
+_EVENT = re.compile(
+    r"(.* )?(status|event|cens\w*|death|died|dead|deceased|alive|living|mortality|surviv\w+"
+    r"|relapse\w*|recurr\w+|progress\w+|rezidiv|tod|verstorben|os|dfs|pfs|rfs)( .*)?"
+)
 _DATE = re.compile(r"(.* )?(date|dob|datum|fecha|timestamp|birthday|birthdate)( .*)?")
 
 _NO = {
@@ -46,9 +95,9 @@ _HEALTHY = re.compile(
 )
 _DISEASED = re.compile(
     r"malign\w*|cancer\w*|tumou?r|carcinoma|diseased?|sick|ill|abnormal|cases?|patients?|dead"
-    r"|died|deceased|krank|bösartig|malin"
+    r"|affected|infected|died|deceased|krank|bösartig|malin"
 )
-_NEGATION = re.compile(r"(no|not|non|without|un)[-_ ]?")
+_NEGATION = re.compile(r"(no|not|non|without)[-_ ]?")  # "un" mostly negates what is good
 
 
 def words(name: object) -> str:
@@ -69,7 +118,7 @@ def may_name_identifier(name: object) -> bool:
 
 def names_patient(name: object) -> bool:
     """Whether an identifier is of the person, rather than of a sample or a visit."""
-    return bool(re.match(rf"({_PATIENT}|mrn)", words(name)))
+    return bool(_PERSON.fullmatch(words(name)))
 
 
 def names_date(name: object) -> bool:
@@ -80,6 +129,71 @@ def diagnosis_likeness(name: object) -> int:
     """2 for a name such as "diagnosis", 1 for one such as "status", otherwise 0."""
     plain = words(name)
     return 2 if _DIAGNOSIS.fullmatch(plain) else int(bool(_MAY_DIAGNOSE.fullmatch(plain)))
+
+
+def diagnosis_evidence(name: object, classes: list[str]) -> float:
+    """How much a column's name and its classes' names say that it is the diagnosis, from -1."""
+    plain = " ".join(_QUALIFIER.sub("", words(name)).split())
+    if _BACKGROUND.fullmatch(plain):
+        return -1
+    alone = " " not in plain  # "class" says more than "risk class"
+    if _DIAGNOSIS.fullmatch(plain):
+        by_name = 4.0 if plain == "dx" else 5 if alone else 2  # "dx" is as often a history
+    elif _DISEASE_EVENT.fullmatch(plain):
+        by_name = 3 if alone else 2
+    elif _MAY_DIAGNOSE.fullmatch(plain):
+        by_name = 2 if alone else 0.5
+    else:
+        by_name = 0
+    disease = disease_by_name(classes) if len(classes) == 2 else None
+    if disease is None:
+        return by_name
+    # Any finding can be abnormal, and any habit can be negated.
+    keys = {match_key(value) for value in classes}
+    named = names_disease(disease) or keys == {"b", "m"} or any(map(_HEALTHY.fullmatch, keys))
+    return by_name + (2.5 if named and "abnormal" not in keys else 0.5)
+
+
+def names_disease(value: str) -> bool:
+    """A class such as "malignant" or "recurrence", and not its negation."""
+    plain = words(value)
+    named = _DISEASED.fullmatch(plain) or _DISEASE_EVENT.fullmatch(plain)
+    return bool(named and not _NEGATION.match(plain) and not _WELLBEING.fullmatch(plain))
+
+
+def names_no_diagnosis(value: str) -> bool:
+    """A class such as "pending" or "[Not Available]"."""
+    return not set(value) <= set("+-") and bool(_ANSWER_PENDING.fullmatch(words(value.lower())))
+
+
+def names_measurement(name: object) -> bool:
+    return bool(_MEASUREMENT.fullmatch(words(name)))
+
+
+def names_institution(name: object) -> bool:
+    """Whether an identifier is of something that many patients share, such as a doctor."""
+    return bool(_INSTITUTION.fullmatch(words(name))) and not names_patient(name)
+
+
+def names_bookkeeping(name: object) -> bool:
+    """A column that REDCap adds to an export."""
+    return bool(_BOOKKEEPING.fullmatch(str(name).casefold()))
+
+
+def follow_up_likeness(name: object) -> int:
+    """3 for a name such as "survival months", 2 for "time", 1 for "study days", otherwise 0."""
+    plain = words(name)
+    if _FOLLOW_UP.fullmatch(plain):
+        return 3
+    if _HISTORY.fullmatch(plain) or not re.search(rf"\b{_SPAN}\b|^{_ENDPOINT}$", plain):
+        return 0
+    only_spans = re.fullmatch(rf"{_SPAN}( (in )?{_SPAN})?", plain)
+    return 2 if only_spans and plain not in ("weeks", "day", "month", "duration") else 1
+
+
+def names_event(name: object) -> bool:
+    """A column or class such as "relapse", for which patients are followed over time."""
+    return bool(_EVENT.fullmatch(words(name)))
 
 
 def disease_by_name(classes: list[str]) -> str | None:
@@ -107,6 +221,8 @@ def _answer(name: str) -> str:
 def _outranks(name: str, other: str) -> bool:
     if _HEALTHY.fullmatch(name):
         return False
-    negated = _NEGATION.match(other) and other.endswith(name) and not _WELLBEING.fullmatch(name)
+    if _WELLBEING.fullmatch(words(name)):  # "not healthy" is the disease; "recovered" never is
+        return bool(_HEALTHY.fullmatch(other) and _NEGATION.match(name) and name.endswith(other))
+    negated = _NEGATION.match(other) and other.endswith(name)
     named = _DISEASED.fullmatch(name) or _HEALTHY.fullmatch(other)
     return bool(negated or named or (name, other) == ("m", "b"))

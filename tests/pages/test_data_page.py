@@ -73,7 +73,9 @@ def test_each_row_of_a_repeated_patient_is_shown(user, clinic):
             "Zeros that may mean missing",
         ),
         (
-            lambda table: table.assign(treated=table["diagnosis"] == "cancer"),
+            lambda table: table.assign(
+                size=table["marker"] + 400 * (table["diagnosis"] == "cancer")
+            ),
             "One feature gives the diagnosis",
         ),
     ],

@@ -3,12 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from classifier.charts import data as charts
 from classifier.data import checks, summary
 from classifier.data.cohort import Cohort
 from classifier.data.patients import Integers
+from classifier.phrases import quoted
 from classifier.report import markup
 from classifier.study.fitting import Trainer
 from classifier.ui import show, widgets
@@ -20,12 +22,15 @@ _ICONS = {
     checks.PASSED: ":material/check_circle:",
     checks.FINDING: ":material/warning:",
     checks.NOT_APPLICABLE: ":material/remove:",
+    checks.NOT_CHECKED: ":material/help:",
 }
 # What each remedy's field is when it is not in force, and how to say that it is.
 _UNDO: dict[str, tuple[Any, str]] = {
     "first_row_only": (False, "Use all rows of each patient again"),
     "drop_duplicates": (False, "Use the duplicate rows again"),
     "valid_ranges": ({}, "Use the extreme values again"),
+    "zero_is_missing": ((), "Use the zeros of {} again"),
+    "leave_out": ((), "Use {} again"),
 }
 
 
@@ -61,15 +66,25 @@ def show_checks(space: Workspace, trainer: Trainer) -> None:
         if status != checks.FINDING
     ]
     st.markdown("  \n".join(rest))
+    undoing = st.container(horizontal=True)
     for name, (unset, label) in _UNDO.items():
-        if getattr(space.draft, name):
-            st.button(
-                label,
+        if value := getattr(space.draft, name):
+            undoing.button(
+                md(label.format(quoted(value, 3) if isinstance(value, tuple) else "")),
+                key=f"undo {name}",
                 on_click=space.change,
                 args=("draft",),
                 kwargs={name: unset},
                 icon=":material/undo:",
             )
+    if space.settings.l2:
+        undoing.button(
+            "Remove the L2 penalty",
+            on_click=space.change,
+            args=("settings",),
+            kwargs={"l2": 0.0},
+            icon=":material/undo:",
+        )
 
 
 def show_summary(cohort: Cohort) -> None:
@@ -77,7 +92,12 @@ def show_summary(cohort: Cohort) -> None:
     table = show.derived("table 1", summary.table_one, cohort, features)
     show.note("Table 1: the median and quartiles of numbers, and the counts of categories.")
     st.html(markup.table(table, "Feature"))
-    show.table_downloads("table 1", lambda: table.rename_axis("Feature").reset_index())
+    show.table_downloads("table 1", lambda: whole_table_one(cohort))
+
+
+def whole_table_one(cohort: Cohort) -> pd.DataFrame:
+    """Table 1 for downloading: all the features, whichever are on show."""
+    return summary.table_one(cohort, cohort.roles.features).rename_axis("Feature").reset_index()
 
 
 def show_balance_and_gaps(cohort: Cohort) -> None:
@@ -92,8 +112,7 @@ def show_balance_and_gaps(cohort: Cohort) -> None:
             show.chart(
                 charts.missingness(gaps),
                 "gaps",
-                "A missing number counts as the training median, and abstains from the midpoint "
-                "vote.",
+                "A patient's risk is averaged over the values that a missing one could have had.",
             )
 
 

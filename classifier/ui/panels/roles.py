@@ -1,60 +1,56 @@
 """Choosing the diagnosis, the disease, the patient ID and the features."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from classifier.data.classes import recorded_classes
+from classifier.data.codes import describe_codes, find_missing_codes
+from classifier.data.cohort import Cohort
 from classifier.data.columns import PREDICTIVE, Kind
-from classifier.data.draft import odd_cell_table
-from classifier.errors import InputError
+from classifier.data.questions import Question
 from classifier.phrases import counted, quoted
-from classifier.report import markup
 from classifier.study.fitting import Trainer
 from classifier.ui import show, widgets
 from classifier.ui.dataset import Dataset
 from classifier.ui.escaping import md
+from classifier.ui.panels import answers
 from classifier.ui.workspace import Workspace
 
-_ODD_RULES = {
-    "number": "Use the number in the cell, if it has one",
-    "missing": "Treat these cells as missing",
-    "category": "Treat the whole column as categories",
-}
+MOST_LEAKS_SHOWN = 8
 
 
-def choose_roles(space: Workspace, dataset: Dataset) -> None:
-    table, names = dataset.table, list(dataset.kinds)
-    first, second, third = st.columns(3)
-
-    def store_label(label: str) -> None:
-        space.draft, space.thresholds = space.draft.with_label(table, label), {}
-
-    widgets.bound(
-        first.selectbox,
-        "Diagnosis column",
-        space.draft.label,
-        store_label,
-        options=names,
-        index=None,
-        required=True,
-    )
-    with second:
-        _choose_disease(space, dataset)
-    others = [name for name in names if name != space.draft.label]
-    widgets.field(
-        third.selectbox,
-        "Patient ID column",
-        "draft",
-        "patient_id",
-        options=others,
-        index=None,
-        placeholder="None: use the row number",
-        help="Rows with the same ID stay on one side of every split. An ID is never a feature.",
-    )
-    _decide_on_odd_cells(space, dataset)
+def choose_roles(space: Workspace, dataset: Dataset, questions: tuple[Question, ...]) -> None:
+    """The main choices, less those that stand above as questions."""
+    asked = {question.argument for question in questions}
+    diagnosis = answers.diagnosis_of(space, dataset)
+    places = iter(st.columns(3))
+    if "label" not in asked:
+        with next(places):
+            answers.choose_label(space, dataset, diagnosis)
+    if diagnosis and not asked & {"positive", "negative"}:
+        with next(places):
+            answers.choose_classes(space, diagnosis)
+    with next(places):
+        widgets.bound(
+            st.selectbox,
+            "Patient ID column",
+            None if space.draft.patient_id == space.draft.label else space.draft.patient_id,
+            lambda name: setattr(space, "draft", space.draft.with_patient_id(name)),
+            options=[name for name in dataset.kinds if name != space.draft.label],
+            index=None,
+            placeholder="None: use the row number",
+            help="Rows with the same ID stay on one side of every split. An ID is never a feature.",
+        )
+    if "odd_cells" not in asked:
+        draft = space.draft
+        decided = [
+            name
+            for name in draft.features(dataset.kinds)
+            if dataset.kinds[name] == Kind.MIXED and draft.odd_cell_rule(name)
+        ]
+        answers.decide_on_odd_cells(space, dataset, decided)
 
 
 def choose_features(space: Workspace, dataset: Dataset) -> None:
@@ -64,21 +60,28 @@ def choose_features(space: Workspace, dataset: Dataset) -> None:
         st.toggle,
         "Use only the columns that I pick",
         draft.only is not None,
-        lambda on: space.change("draft", only=() if on else None, leave_out=()),
+        lambda on: space.change("draft", only=() if on else None),
     )
     if few:
-        widgets.bound(
-            st.multiselect,
-            "Features",
-            list(draft.features(kinds)),
-            lambda chosen: space.change("draft", only=tuple(chosen), leave_out=()),
-            options=free,
-            help="Type part of a name to find columns, and to select all that match.",
-            filter_mode="contains",
-        )
-    else:
+        offered = set(free) - set(draft.leave_out)
         _columns_field(
-            space, "Leave out", "leave_out", [name for name in free if kinds[name] in PREDICTIVE]
+            space,
+            "Features",
+            "only",
+            [name for name in free if name in offered],
+            "Type part of a name to find columns, and to select all that match.",
+        )
+    if draft.leave_out or not few:
+        usable = [name for name in free if kinds[name] in PREDICTIVE or name in draft.leave_out]
+        _columns_field(space, "Leave out", "leave_out", usable)
+    if others := [name for name in free if kinds[name] not in (*PREDICTIVE, Kind.EMPTY)]:
+        _columns_field(
+            space,
+            "Use although it looks like an ID, a date or a note",
+            "use_anyway",
+            others,
+            "For a measurement that was taken for something else.",
+            disabled=few,
         )
     numbers = [name for name in draft.features(kinds) if kinds[name] in (Kind.NUMBER, Kind.MIXED)]
     left, middle, right = st.columns(3)
@@ -111,98 +114,100 @@ def choose_features(space: Workspace, dataset: Dataset) -> None:
     )
 
 
-def describe(trainer: Trainer) -> None:
+def describe(space: Workspace, dataset: Dataset, trainer: Trainer) -> None:
+    """What the models will train on, and what was decided by default, with the way back."""
     cohort, roles = trainer.cohort, trainer.cohort.roles
-    kinds = f", {len(roles.categorical):,} of them categories" * bool(roles.categorical)
+    features = f"The models use {counted(len(roles.features), 'feature')}"
+    if roles.categorical:
+        features += f", {len(roles.categorical):,} of them categories"
     reasons = pd.Series(cohort.left_out, dtype="str")
     parts = [
         f"{quoted(names.index)} ({reason})"
         for reason, names in reasons.groupby(reasons, sort=False)
     ]
-    left_out = f" Left out: {'; '.join(parts)}." * bool(parts)
-    features = f"The models use {counted(len(roles.features), 'feature')}{kinds}.{left_out}"
-    st.success("  \n".join(map(md, [cohort.describe(), features, trainer.split.describe()])))
+    features += f". Left out: {'; '.join(parts)}." if parts else "."
+    sentences = [cohort.describe(), features, trainer.split.describe()]
+    if overruled := cohort.overruled:
+        sentences.append(
+            f"The scores will be too good unless {quoted(overruled)} is known before the diagnosis."
+        )
+    (st.warning if overruled else st.success)("  \n".join(map(md, sentences)))
+    _offer_leaks(space, cohort)
+    _offer_codes(space, dataset, cohort)
 
 
-def _choose_disease(space: Workspace, dataset: Dataset) -> None:
-    label, positive = space.draft.label, space.draft.positive
-    if label is None:
+def _offer_leaks(space: Workspace, cohort: Cohort) -> None:
+    def leave_out_again(name: str) -> None:
+        kept = tuple(other for other in space.draft.use_anyway if other != name)
+        space.change("draft", use_anyway=kept)
+
+    def use(name: str) -> None:
+        space.draft = space.draft.with_feature(name)
+
+    wanted = {*space.draft.only} if space.draft.only is not None else cohort.leaks
+    names = [name for name in cohort.leaks if name in wanted]
+    if len(names) > MOST_LEAKS_SHOWN:
+        title = "Use although it seems to follow from the diagnosis"
+        _columns_field(space, title, "use_anyway", names)
         return
-    try:
-        counts = show.at_once(
-            "classes", lambda dataset, name: recorded_classes(dataset.table[name]), dataset, label
+    for name in names:
+        used = name in cohort.overruled
+        _reversible(
+            f"{quoted([name])} {cohort.leaks[name]}"
+            + (". You chose to use it." if used else ", so it is left out."),
+            "Leave it out again" if used else "Use it anyway",
+            partial(leave_out_again if used else use, name),
+            f"leak {name}",
         )
-    except InputError:
-        return  # settling the roles reports it
-    options: dict[str, Any] = {
-        "options": counts.index.tolist(),
-        "format_func": lambda name: f"{name} ({counted(counts[name], 'row')})",
-        "placeholder": "Choose",
-    }
-    if len(counts) == 2:
-        store = partial(_store_disease, space)
+
+
+def _offer_codes(space: Workspace, dataset: Dataset, cohort: Cohort) -> None:
+    def store(changes: dict[str, tuple[float, ...]]) -> None:
+        space.change("draft", missing_codes={**space.draft.missing_codes, **changes})
+
+    in_force = cohort.roles.missing_codes
+    found = {name: codes for name, codes in in_force.items() if name in cohort.features}
+    if not all(found.values()):
+        anew = show.derived(
+            "codes", lambda dataset: find_missing_codes(dataset.table, dataset.kinds), dataset
+        )
+        found = {name: codes or anew.get(name, ()) for name, codes in found.items()}
+    names = [name for name, codes in found.items() if codes]
+    if len(names) > 3:
         widgets.bound(
-            st.selectbox,
-            "Disease class",
-            positive[0] if positive else None,
-            store,
-            index=None,
-            **options,
+            st.multiselect,
+            "Codes that count as missing",
+            [name for name in names if in_force[name]],
+            lambda kept: store({name: found[name] if name in kept else () for name in names}),
+            options=names,
+            format_func=lambda name: describe_codes({name: found[name]}),
+            placeholder="None",
         )
         return
-    widgets.bound(
-        st.multiselect,
-        "Disease classes",
-        list(positive or ()),
-        lambda chosen: space.change("draft", positive=tuple(chosen) or None),
-        disabled=positive == (),
-        select_all=False,
-        **options,
-    )
-    widgets.bound(
-        st.checkbox,
-        f"Keep all {len(counts)} classes apart",
-        positive == (),
-        lambda on: space.change("draft", positive=() if on else None),
-        help="Only the random forest can tell more than two classes apart.",
-    )
-
-
-def _store_disease(space: Workspace, name: str | None) -> None:
-    space.change("draft", positive=None if name is None else (name,))
-
-
-def _decide_on_odd_cells(space: Workspace, dataset: Dataset) -> None:
-    columns = space.draft.mixed_columns(dataset.kinds)
-
-    def store(batch: list[str], rule: str) -> None:
-        space.draft = space.draft.with_odd_cell_rule(batch, rule)
-
-    for batch in [[name] for name in columns] if len(columns) <= 5 else [columns]:
-        rules = {space.draft.odd_cell_rule(name) for name in batch}
-        cells = show.at_once(
-            f"odd cells of {batch[0]}",
-            lambda dataset, names: odd_cell_table(dataset.table, names),
-            dataset,
-            batch,
+    for name in names:
+        missing = bool(in_force[name])
+        _reversible(
+            f"Counted as {'missing' if missing else 'a real value'}: "
+            f"{describe_codes({name: found[name]})}.",
+            "It is a real value" if missing else "It means missing",
+            partial(store, {name: () if missing else found[name]}),
+            f"code {name}",
         )
-        left, right = st.container(border=True).columns([2, 3])
-        widgets.bound(
-            left.radio,
-            md(f"Some cells of {quoted(batch)} are not plain numbers. What should become of them?"),
-            rules.pop() if len(rules) == 1 else None,
-            partial(store, batch),
-            options=list(_ODD_RULES),
-            format_func=_ODD_RULES.get,
-            index=None,
-            key=f"odd cells {batch[0]}",
-        )
-        with right.container(height=220 if len(cells) > 4 else "content", border=False):
-            st.html(markup.table(cells.set_index("Column"), "Column"))
+
+
+def _reversible(sentence: str, label: str, reverse: Callable[[], None], key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(md(sentence), width="content")
+        st.button(label, key=key, on_click=reverse, type="tertiary", icon=":material/undo:")
 
 
 def _columns_field(
-    space: Workspace, label: str, name: str, options: list[str], help: str | None = None
+    space: Workspace,
+    label: str,
+    name: str,
+    options: list[str],
+    help: str | None = None,
+    disabled: bool = False,
 ) -> None:
     """A choice among `options` that keeps what was chosen outside them."""
     allowed, chosen = set(options), getattr(space.draft, name)
@@ -216,4 +221,5 @@ def _columns_field(
         placeholder="None",
         filter_mode="contains",
         help=help,
+        disabled=disabled,
     )

@@ -1,0 +1,23 @@
+"""What only the user can know."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from classifier.errors import InputError
+
+
+class Question(NamedTuple):
+    """`argument` answers it, in a draft and in `Cohort.from_table`; `in_python` says how."""
+
+    argument: str
+    text: str
+    in_python: str
+    columns: tuple[str, ...] = ()
+
+
+class OpenQuestion(InputError):
+    """Nothing is wrong, but the user has choices to make before training."""
+
+    def __init__(self, message: str, questions: Sequence[Question] = ()) -> None:
+        super().__init__(message)
+        self.questions = tuple(questions)
