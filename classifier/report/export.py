@@ -7,9 +7,11 @@ import xlsxwriter
 
 from classifier.data.cells import numeric_columns
 from classifier.errors import InputError
+from classifier.phrases import shorten
 
 SHEET_ROWS = 1_048_575  # and the header
 SHEET_COLUMNS = 16_384
+CELL_LENGTH = 32_767  # an emoji counts twice
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
@@ -23,7 +25,11 @@ def to_csv(table: pd.DataFrame) -> bytes:
 
 
 def to_xlsx(table: pd.DataFrame) -> bytes:
-    """Text is written as text cells, exactly as it is. Long tables continue on further sheets."""
+    """Text is written as text cells, exactly as it is.
+
+    Long tables continue on further sheets, and long text in further columns.
+    """
+    table = _within_cell_length(table)
     if table.shape[1] > SHEET_COLUMNS:
         raise InputError(
             f"A worksheet holds {SHEET_COLUMNS:,} columns. Download the CSV file instead."
@@ -36,7 +42,7 @@ def to_xlsx(table: pd.DataFrame) -> bytes:
             sheet = book.add_worksheet()
             sheet.freeze_panes(1, 0)
             for place, (name, column) in enumerate(table.iloc[start : start + SHEET_ROWS].items()):
-                sheet.write_string(0, place, str(name), bold)
+                sheet.write_string(0, place, shorten(str(name), CELL_LENGTH // 2), bold)
                 sheet.set_column(place, place, min(max(len(str(name)) + 2, 12), 40))
                 known = column.reset_index(drop=True).dropna()
                 write = {"b": sheet.write_boolean, **dict.fromkeys("iuf", sheet.write_number)}.get(
@@ -49,6 +55,26 @@ def to_xlsx(table: pd.DataFrame) -> bytes:
                 ):
                     (write or sheet.write_string)(row + 1, place, value)
     return file.getvalue()
+
+
+def _within_cell_length(table: pd.DataFrame) -> pd.DataFrame:
+    piece = CELL_LENGTH // 2
+    for position in (~numeric_columns(table)).nonzero()[0].tolist()[::-1]:
+        texts = table.iloc[:, position].astype("str")
+        lengths = texts.str.len()
+        if not (lengths > piece).any():
+            continue
+        too_long = lengths + texts.str.count("[\U00010000-\U0010ffff]") > CELL_LENGTH
+        if too_long.any():
+            parts = [texts.mask(too_long, texts.str[:piece])] + [
+                texts.str[start : start + piece]
+                .where(too_long & (lengths > start))
+                .rename(f"{texts.name} (continued {start // piece})")
+                for start in range(piece, int(lengths[too_long].max()), piece)
+            ]
+            before, after = table.iloc[:, :position], table.iloc[:, position + 1 :]
+            table = pd.concat([before, *parts, after], axis=1)
+    return table
 
 
 def _defused(column: pd.Series) -> pd.Series:

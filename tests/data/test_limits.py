@@ -1,3 +1,4 @@
+import gzip
 import io
 import subprocess
 import sys
@@ -41,6 +42,25 @@ def zip_bomb():
     return file.getvalue()
 
 
+def packed(content, name="table.csv"):
+    with zipfile.ZipFile(
+        file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
+    ) as archive:
+        archive.writestr(name, content)
+    return file.getvalue()
+
+
+def repeated_cell():
+    spaces = "urn:oasis:names:tc:opendocument:xmlns"
+    return packed(
+        f'<t:table xmlns:t="{spaces}:table:1.0" xmlns:o="{spaces}:office:1.0">'
+        '<t:table-row t:number-rows-repeated="1000000">'
+        '<t:table-cell t:number-columns-repeated="16000" o:value-type="float" o:value="1"/>'
+        "</t:table-row></t:table>",
+        "content.xml",
+    )
+
+
 def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path):
     oversized = [
         ("200 MB", lambda: b"1" * (200 * 2**20 + 1)),
@@ -52,6 +72,13 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path):
         ("50,000,000 cells", lambda: (b"1," * 99 + b"1\n") * 600_000),
         ("50,000,000 cells", far_off_cell),
         ("1 GB", zip_bomb),
+        ("200 MB", lambda: gzip.compress(b"1" * 2**24, 1) * 200),
+        ("200 MB", lambda: packed(b"1" * (200 * 2**20 + 1))),
+        ("50,000,000 cells", repeated_cell),
+        (
+            "50,000,000 cells",
+            lambda: b"@relation r\n" + b"@attribute a real\n" * 999 + b"@data\n" + b"{}\n" * 60_000,
+        ),
     ]
     paths = [tmp_path / str(number) for number in range(len(oversized))]
     for path, (_, make) in zip(paths, oversized, strict=True):

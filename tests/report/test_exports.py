@@ -47,6 +47,15 @@ def test_no_cell_of_a_csv_file_is_a_formula_whichever_way_excel_splits_it(separa
     assert [cell for cell in cells if re.match(r"\s*[=+@-]", cell)] == ["-1.5"] * (separator == ",")
 
 
+def test_text_too_long_for_a_cell_continues_in_further_columns():
+    texts = ["short", "abcdefg" * 6000, "x" * 32_767, "🙂" * 20_000]
+    content = export.to_xlsx(pd.DataFrame({"note": texts, "age": 61}))
+    header, *rows = openpyxl.load_workbook(io.BytesIO(content)).active.values
+    assert header == ("note", "note (continued 1)", "note (continued 2)", "age")
+    assert ["".join(filter(None, row[:3])) for row in rows] == texts
+    assert max(len((cell or "").encode("utf-16-le")) for row in rows for cell in row[:3]) == 65_534
+
+
 def test_a_long_table_continues_on_another_sheet(monkeypatch):
     monkeypatch.setattr(export, "SHEET_ROWS", 4)
     sheets = pd.read_excel(

@@ -3,15 +3,20 @@
 import re
 import zipfile
 from dataclasses import dataclass, field
+from itertools import product
 from posixpath import join, normpath
 from xml.etree import ElementTree
 from xml.parsers import expat
+
+from classifier.data.limits import check_lines
 
 Place = tuple[int, int]  # a row and a column, from 0
 Block = tuple[Place, Place]  # the first and the last cell
 
 PER_CENT = "%"
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
+_TABLE = "urn:oasis:names:tc:opendocument:xmlns:table:1.0 "
+_OFFICE = "urn:oasis:names:tc:opendocument:xmlns:office:1.0 "
 _BUILT_IN = {"9": "0%", "10": "0.00%"}
 
 
@@ -98,3 +103,73 @@ def _xlsx_part(archive: zipfile.ZipFile, sheet: str) -> str:
     }
     wanted = normpath(join("/xl", parts[sheet]))[1:].lower()
     return {name.lower(): name for name in archive.namelist()}[wanted]
+
+
+def of_xls(formats: dict[str, list[Place]], hidden_rows: list[int]) -> Appearance:
+    """`formats` lists the cells of each number format."""
+    styles = {
+        (row, column): style
+        for number_format, places in formats.items()
+        if (style := style_of(number_format))
+        for row, column in places
+    }
+    return Appearance(styles, hidden_rows=set(hidden_rows))
+
+
+def of_ods(archive: zipfile.ZipFile) -> dict[str, Appearance]:
+    """Each sheet's appearance, by its name. A sheet past a limit is refused."""
+    walk, parser = _OpenDocumentWalk(), expat.ParserCreate(namespace_separator=" ")
+    parser.StartElementHandler, parser.CharacterDataHandler = walk.start, walk.text
+    with archive.open("content.xml") as content:
+        parser.ParseFile(content)
+    return walk.sheets
+
+
+class _OpenDocumentWalk:
+    """Follows content.xml, in which one element may stand for many equal rows or cells."""
+
+    def __init__(self) -> None:
+        self.sheets: dict[str, Appearance] = {}
+        self._sheet = Appearance()
+        self._rows = self._columns = range(0)
+        self._width = 0
+        self._is_hidden = self._awaits_digits = False
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        def count(name: str) -> int:
+            return max(int(attributes.get(f"{_TABLE}number-{name}", 1)), 1)
+
+        if tag == f"{_TABLE}table":
+            self._sheet = self.sheets[attributes.get(f"{_TABLE}name", "")] = Appearance()
+            self._rows, self._width = range(0), 0
+        elif tag == f"{_TABLE}table-row":
+            self._rows = range(self._rows.stop, self._rows.stop + count("rows-repeated"))
+            self._columns = range(0)
+            self._is_hidden = attributes.get(f"{_TABLE}visibility", "visible") != "visible"
+        elif tag in (f"{_TABLE}table-cell", f"{_TABLE}covered-table-cell"):
+            first = self._columns.stop
+            self._columns = range(first, first + count("columns-repeated"))
+            kind = attributes.get(f"{_OFFICE}value-type")
+            self._awaits_digits = kind == "float"
+            if kind:
+                self._note_value(kind, count("rows-spanned"))
+
+    def text(self, shown: str) -> None:
+        if self._awaits_digits and shown.strip():
+            self._awaits_digits = False
+            if re.fullmatch("0[0-9]{1,29}", shown):
+                self._set_style("0" * len(shown))
+
+    def _note_value(self, kind: str, height: int) -> None:
+        self._width = max(self._width, self._columns.stop)
+        check_lines(self._rows.stop, self._width)
+        if self._is_hidden:
+            self._sheet.hidden_rows.update(self._rows)
+        if kind == "percentage":
+            self._set_style(PER_CENT)
+        if height > 1:
+            top = self._rows.start
+            self._sheet.merged += [((top, at), (top + height - 1, at)) for at in self._columns]
+
+    def _set_style(self, style: str) -> None:
+        self._sheet.styles.update(dict.fromkeys(product(self._rows, self._columns), style))

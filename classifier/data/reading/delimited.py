@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-from bs4 import UnicodeDammit
 
 from classifier.data.limits import MAX_COLUMNS, check_lines
 from classifier.data.reading.grid import HEAD_ROWS, Grid
@@ -30,15 +29,15 @@ SEPARATORS = {
 }
 _HEAD_BYTES = 300_000
 _UNSPLIT = re.compile(r"[\t;|,]|[0-9] +[-0-9]")
-_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _SEP_LINE = re.compile(rb'"?sep=(.)"?[\t;|,]*\n', re.IGNORECASE)
 
 
 class DelimitedText:
     """`head` holds the first rows as they are, whether or not they have `width` cells."""
 
-    def __init__(self, data: bytes, separator: str | None) -> None:
-        text = _decode(data or b"\n")
+    def __init__(self, text: bytes, separator: str | None) -> None:
+        if b'"' in text or not text.endswith(b"\n"):
+            text += b"\n\n"  # a blank line shows up a quote left open at the end
         if declared := _SEP_LINE.match(text):
             separator = separator or declared[1].decode("ascii", "replace")
             text = text[declared.end() - 1 :]
@@ -130,23 +129,6 @@ class DelimitedText:
             f"Row {start + number:,} has {counted(len(cells), 'cell')}, where the other rows "
             f"have {self.width:,}. {remedy}"
         )
-
-
-def _decode(data: bytes) -> bytes:
-    """The text in UTF-8, with a line feed for every kind of line end."""
-    # A byte order mark, else UTF-8, else Windows-1252. Statistical guesses garble "≥".
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if len(_NOT_TEXT.findall(text, 0, 4096)) > 2:
-        raise InputError(
-            "This file is not a table: it holds a picture, a document or other data that is not "
-            "text. In your spreadsheet, save the table as “CSV UTF-8” or as an .xlsx workbook."
-        )
-    lines = text.encode().removesuffix(b"\x1a")
-    if b"\r" in lines:
-        lines = lines.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if b'"' in lines or not lines.endswith(b"\n"):
-        lines += b"\n\n"  # a blank line shows up a quote left open at the end
-    return lines
 
 
 def _top(text: bytes) -> bytes:

@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from classifier.data.cells import match_key
+from classifier.data.reading.stacked import Row, joined, merit
 from classifier.data.spelling import DATE, DRESSED_NUMBER, MISSING, MISSING_WORDS, NUMBER
 from classifier.data.vocabulary import diagnosis_likeness, names_identifier
-
-Row = list[str]
+from classifier.errors import InputError
 
 _GAPS = MISSING | MISSING_WORDS
 _ATTRIBUTE = re.compile(r"#\s*attribute[\s:]+(.+)", re.IGNORECASE)
@@ -21,11 +21,16 @@ _UNIT = re.compile(
 
 
 class Top(NamedTuple):
-    """`start` is the position of the first patient. `skipped` are positions of titles and units."""
+    """`start` is the position of the first patient. `skipped` are positions of titles and units.
+
+    `stacked` are those of the rows that were joined into `names`, and `labels` describe the names.
+    """
 
     names: Row | None
     start: int
     skipped: list[int]
+    stacked: tuple[int, ...] = ()
+    labels: Row | None = None
 
 
 def used_width(row: Row) -> int:
@@ -42,9 +47,20 @@ def is_remark(row: Row) -> bool:
     return is_comment(row) or (used_width(row) == 1 and bool(re.search(r"[^\W\d_]:? \S", row[0])))
 
 
-def find_top(head: list[Row], width: int, header: bool | None) -> Top:
-    """`header` is None to decide from the cells."""
+def find_top(head: list[Row], width: int, header: bool | None, header_row: int | None) -> Top:
+    """`header` and `header_row` are None to decide from the cells."""
     filled = [position for position, row in enumerate(head) if any(row)]
+    if header_row:
+        if header_row - 1 not in filled:
+            raise InputError(f"Row {header_row} holds no names. Choose another header row.")
+        below = [head[position] for position in filled if position >= header_row - 1]
+        return _from_header(head, [int(header_row) - 1], _Judge(below, width), is_chosen=True)
+    types = next((position for position in filled[:6] if _holds_types(head[position])), None)
+    plain = next((position for position in filled if not is_comment(head[position])), None)
+    if header is not False and types is not None and plain is not None and types < plain:
+        top = find_top(head, width, None, plain + 1)  # cBioPortal: names follow the # rows
+        labels = head[max(types - 2, filled[0])]
+        return top._replace(labels=[labels[0].lstrip("# "), *labels[1:]] if types else None)
     declared = [
         found[1].strip()
         for position in filled
@@ -58,16 +74,52 @@ def find_top(head: list[Row], width: int, header: bool | None) -> Top:
     if header is not False and not declared and (lone := _names_alone(rows)):
         return Top(lone, len(head), [position for position in filled if head[position] is not lone])
     judge = _Judge(rows, width)
+    if header is not False and plain in fitting[1:] and judge.is_all_names(head[plain]):
+        fitting = fitting[fitting.index(plain) :]  # comments above names are not the header
     names_at = None if header is False else _header_position(head, fitting, judge, bool(header))
     if names_at is None:
         patients = [position for position in fitting if not judge.is_title(head[position])]
         start = (patients or fitting)[0]
         names = declared if declared and header is not False else None
         return Top(names, start, [position for position in filled if position < start])
-    start = names_at + 1
+    block = [names_at]
+    while block[0] - 1 in fitting and len(block) < 4 and any(head[block[0] - 1][1:]):
+        block.insert(0, block[0] - 1)
+    return _from_header(head, block, judge, is_chosen=False)
+
+
+def _from_header(head: list[Row], block: list[int], judge: "_Judge", is_chosen: bool) -> Top:
+    """`block` ends with a row of names. Any rows before that may belong to the header too."""
+    found, start = block[-1], block[-1] + 1
+    while start < min(len(head), found + 5) and judge.continues(head[start], head[start - 1]):
+        block, start = [*block, start], start + 1
     start += start < len(head) and _holds_units(head[start]) and not judge.lean(head[start])[1]
-    names = [re.sub(r"^#\s*(?=\S)(?!of )", "", head[names_at][0]), *head[names_at][1:]]
-    return Top(names, start, [position for position in filled if names_at != position < start])
+    used, names = [block[-1]], head[block[-1]]
+    for position in reversed(block[:-1]):
+        if not (longer := joined(head[position], names)):
+            break
+        used, names = [position, *used], longer
+    if len(used) == 1 or found not in used:
+        rivals = [
+            position
+            for position in block
+            if _count(head[position]) >= max(_count(head[found]), 3)
+            and not is_comment(head[position])
+            and not any(map(_is_value, head[position]))
+        ]
+        if found in rivals and not is_chosen:
+            found = max(rivals, key=lambda position: merit(head[position]))
+        used, names = [found], head[found]
+    names = [re.sub(r"^#\s*(?=\S)(?!of )", "", names[0]), *names[1:]]
+    skipped = [
+        position for position in range(start) if any(head[position]) and position not in used
+    ]
+    return Top(names, start, skipped, tuple(used) if len(used) > 1 else ())
+
+
+def _holds_types(row: Row) -> bool:
+    kinds = {cell.lstrip("#") for cell in row if cell}
+    return is_comment(row) and kinds <= {"STRING", "NUMBER", "BOOLEAN"}
 
 
 def _names_alone(rows: list[Row]) -> Row | None:
@@ -103,7 +155,12 @@ def _header_position(
                     continue
                 return None
             best = position
-        elif values or not names or _holds_units(row):
+        elif (
+            values
+            or not names
+            or _holds_units(row)
+            or (judge.numeric and not judge.covers_numbers(row))
+        ):
             break
         elif _count(row) >= _count(head[best]) - (not row[0]):
             best = position
@@ -131,11 +188,23 @@ def _is_value(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell.removesuffix("%")) or DATE.fullmatch(cell))
 
 
+def _body_start(rows: list[Row]) -> int:
+    """A position below the header, even if that is taller than the table is long."""
+    start = min(len(rows) // 2, 10)
+    for position, row in enumerate(rows[:6]):
+        if row[0].startswith("CDE_ID:"):
+            return max(start, position + 1)
+    return next(
+        (at for at in range(start, min(len(rows), 6)) if sum(map(_is_value, rows[at][:50])) > 1),
+        start,
+    )
+
+
 class _Judge:
     """Compares a row with the columns below it."""
 
     def __init__(self, rows: list[Row], width: int) -> None:
-        self.body = rows[min(len(rows) // 2, 10) :]
+        self.body = rows[_body_start(rows) :]
         self.n_used = sum(
             map(any, zip(*(row for row in self.body if len(row) >= width), strict=False))
         )
@@ -150,6 +219,29 @@ class _Judge:
 
     def is_sparse(self, row: Row) -> bool:
         return _count(row) < self.n_used / 2 or _count(row) == 1 < self.n_used
+
+    def covers_numbers(self, row: Row) -> bool:
+        """Whether the row says anything in a column of numbers."""
+        return any(match_key(row[at]) not in _GAPS for at in self.numeric if at < len(row))
+
+    def is_all_names(self, row: Row) -> bool:
+        names, values = self.lean(row)
+        return names > 1 and not values and self.covers_numbers(row) and not self.is_sparse(row)
+
+    def continues(self, row: Row, above: Row) -> bool:
+        """Whether a row straight below a header is more of it, and no patient."""
+        cells = [cell for cell in row if cell]
+        if len(cells) < 2 or is_comment(row):
+            return False
+        if all(cell.startswith("CDE_ID:") for cell in cells):  # TCGA
+            return True
+        if _holds_units([cell for cell, name in zip(row, above, strict=False) if cell != name]):
+            return bool(row[0]) and row[0] == above[0]
+        if row[0] and row[0] == above[0] and not self.columns[0][match_key(row[0])] > 1:
+            return True  # a name merged over both rows
+        names, values = self.lean(row)
+        fills_in = not row[0] or _count(row) >= _count(above)
+        return names > 1 and not values and self.covers_numbers(row) and fills_in
 
     def is_title(self, row: Row) -> bool:
         return (self.is_sparse(row) and not self.lean(row)[1]) or row[0].startswith("# ")

@@ -1,64 +1,52 @@
 """The steps of reading a file, in order."""
 
-import re
-from dataclasses import dataclass, field, fields, replace
+import warnings
+from contextlib import suppress
+from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
-from classifier.data.cells import match_key
 from classifier.data.limits import MAX_BYTES, check_shape
+from classifier.data.reading.arff import is_arff, read_arff
 from classifier.data.reading.delimited import DelimitedText
-from classifier.data.reading.grid import Grid
-from classifier.data.reading.header import Row, find_top, is_comment, is_remark, used_width
+from classifier.data.reading.geo import is_series_matrix, read_series_matrix
+from classifier.data.reading.layout import find_table, name_columns
+from classifier.data.reading.options import Cells, Findings, Reading, ReadOptions
+from classifier.data.reading.packages import is_package_file, read_package_file
+from classifier.data.reading.packed import unpacked
+from classifier.data.reading.redcap import join_repeats
+from classifier.data.reading.text import accented_cells, table_text
 from classifier.data.reading.values import ColumnReader
-from classifier.data.reading.workbook import is_workbook, read_sheet
-from classifier.data.vocabulary import names_identifier
+from classifier.data.reading.workbook import is_workbook, read_sheet, sheet_names
 from classifier.errors import InputError
-from classifier.phrases import counted, listed, quoted
+from classifier.phrases import counted, quoted
 
 Source = str | PathLike[str] | IO[bytes]
-EXTENSIONS = [
-    "csv", "tsv", "txt", "data", "dat", "tab", "test", "xlsx",
-]  # fmt: skip
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?|summe|gesamt", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """How a file is laid out. None means that it is to be detected."""
-
-    separator: str | None = None
-    decimal: str | None = None
-    header: bool | None = None
-    sheet: str | None = None
-    samples_in_columns: bool = False
-    missing_words: bool = True
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """A table, the layout that was found, and a sentence for all that was set aside or renamed."""
-
-    table: pd.DataFrame
-    layout: ReadOptions
-    sheets: list[str]
-    notes: list[str]
-    labels: dict[str, str] = field(default_factory=dict)
 
 
 def read_table(source: Source, **options: Any) -> pd.DataFrame:
-    """Read a CSV, TSV, TXT or XLSX file. `options` are the fields of `ReadOptions`."""
+    """A table of patients, from a text file, a workbook or a statistics package's file.
+
+    `source` is a path or a binary file, and `options` are the fields of `ReadOptions`. Text that
+    may be garbled gives a UnicodeWarning.
+
+        table = read_table("ward.csv", encoding="windows-1251", header_row=3)
+    """
     known = [option.name for option in fields(ReadOptions)]
     if unknown := [name for name in options if name not in known]:
         raise InputError(
             f"read_table has no option {quoted(unknown)}. Choose from {quoted(known, len(known))}."
         )
-    return read_file(read_bytes(source), ReadOptions(**options)).table
+    reading = read_file(read_bytes(source), ReadOptions(**options))
+    for caution in reading.cautions:
+        remedy = ", and confirm or correct it with encoding=" if reading.layout.encoding else ""
+        warnings.warn(
+            f"{caution} Check its accented letters{remedy}.", UnicodeWarning, stacklevel=2
+        )
+    return reading.table
 
 
 def read_bytes(source: Source, limit: int = MAX_BYTES) -> bytes:
@@ -69,7 +57,9 @@ def read_bytes(source: Source, limit: int = MAX_BYTES) -> bytes:
                 return read_bytes(file, limit)
         except OSError as error:
             raise InputError(f"Cannot open {source}: {error.strerror}. Check the path.") from None
-    data = source.read(limit + 1)
+    data = source.read(limit + 1) if hasattr(source, "read") else None
+    if not isinstance(data, bytes):
+        raise InputError('Give a path, or a file that was opened with "rb".')
     if len(data) > limit:
         raise InputError(
             f"The file is larger than the limit of {limit >> 20} MB. Use a smaller one."
@@ -78,137 +68,64 @@ def read_bytes(source: Source, limit: int = MAX_BYTES) -> bytes:
 
 
 def read_file(data: bytes, options: ReadOptions) -> Reading:
-    """Read a file's content."""
-    if options.decimal not in (None, ".", ","):
-        raise InputError(f'The decimal mark is {options.decimal!r}. Give "." or ",".')
-    source: Grid | DelimitedText
-    if is_workbook(data):
-        source, sheet, sheets = read_sheet(data, options.sheet)
-        layout = replace(options, sheet=sheet, separator=None)
-    else:
-        source, sheets = DelimitedText(data, options.separator), []
-        layout = replace(options, separator=source.separator)
-    notes: list[str] = []
-    if options.samples_in_columns:
-        source = _body(source, _first_full_row(source), None, notes).transposed()
-    head = source.head
-    names, start, skipped = find_top(head, source.width, options.header)
-    _note_skipped([position + 1 for position in skipped], "a title, a note or units", notes)
-    grid = _body(source, start, names, notes)
-    grid, columns = _name_columns(grid, names, notes)
+    """Read a file's content. Its kind is told by the content, never by its name."""
+    options.check()
+    found = Findings(layout=options)
+    grid, header = _cells(unpacked(data), found)
+    grid, names = name_columns(grid, header, found.notes)
+    grid, names = join_repeats(grid, names, found)
     check_shape(len(grid.cells), grid.width)
-    reader = ColumnReader(
-        grid, columns, options.decimal, layout.separator or "", options.missing_words
-    )
-    layout = replace(layout, header=names is not None, decimal=reader.decimal or ".")
+    layout = found.layout
+    reader = ColumnReader(grid, names, layout.decimal, layout.separator or "", layout.missing_words)
     table = reader.read()
-    return Reading(table, layout, sheets, notes + reader.notes())
+    found.layout = replace(layout, header=header is not None, decimal=reader.decimal or ".")
+    found.notes += reader.notes()
+    return Reading(table=table, **vars(found))
 
 
-def _first_full_row(source: Grid | DelimitedText) -> int:
-    full = (
-        position
-        for position, row in enumerate(source.head)
-        if len(row) - row.count("") > source.width / 2 and not is_comment(row)
-    )
-    return next(full, 0)
+def glance(data: bytes) -> Findings:
+    """The sheets or the accented cells of a file that may be unreadable, to offer other options."""
+    found = Findings(layout=ReadOptions())
+    with suppress(InputError):
+        data = unpacked(data)
+        if is_workbook(data):
+            found.sheets = sheet_names(data)
+        elif not is_package_file(data):
+            found.accented = accented_cells(data)
+    return found
 
 
-def _body(source: Grid | DelimitedText, start: int, names: Row | None, notes: list[str]) -> Grid:
-    """The patients' rows, without blank lines, remarks, repeated headers and a closing total."""
-    if not any(map(any, source.head)):
-        raise InputError("The file is empty. Choose one with a row for each patient.")
-    grid = source.rows_from(start)
+def _cells(data: bytes, found: Findings) -> Cells:
+    if is_workbook(data):
+        return _sheet_cells(data, found)
+    found.layout = replace(found.layout, sheet=None)
+    if is_package_file(data):
+        grid, names = read_package_file(data, found)
+    elif is_arff(text := table_text(data, found)):
+        grid, names = read_arff(text, found)
+    elif is_series_matrix(text):
+        grid, names = read_series_matrix(text, found)
+    else:
+        source = DelimitedText(text, found.layout.separator)
+        found.layout = replace(found.layout, separator=source.separator)
+        return find_table(source, found)
     grid = grid.without(grid.empty_from(0))
-    if len(grid.cells):
-        unwanted = _not_patients(grid, names)
-        _note_skipped(grid.numbers[unwanted].tolist(), "not a patient", notes)
-        grid = grid.without(unwanted)
     if not len(grid.cells):
-        raise InputError(
-            "The file has a header but no patients. Add a row for each patient. If that row is a "
-            "patient, say in the reading options that there is no header."
+        raise InputError(f"This {found.kind} file has no patients. Choose one with a row for each.")
+    return grid, names
+
+
+def _sheet_cells(data: bytes, found: Findings) -> Cells:
+    sheet = read_sheet(data, found.layout.sheet)
+    found.layout = replace(found.layout, sheet=sheet.name, separator=None, encoding=None)
+    found.sheets = sheet.all_names
+    grid, names = find_table(sheet.grid, found)
+    used = sheet.grid.numbers if found.layout.samples_in_columns else grid.numbers
+    positions = set((used - 1).tolist())
+    if filled := len(sheet.filled_rows & positions):
+        found.notes.append(f"Merged cells were filled down, into {counted(filled, 'row')}.")
+    if hidden := len(sheet.hidden_rows & positions):
+        found.notes.append(
+            f"Hidden in the sheet, as by a filter, but included: {counted(hidden, 'row')}."
         )
-    return grid
-
-
-def _not_patients(grid: Grid, names: Row | None) -> Any:
-    first = pc.utf8_trim_whitespace(grid.cells.column(0))
-    alone = grid.empty_from(1) & (grid.width > 1)
-    suspect = alone | pc.starts_with(first, "# ").to_numpy()
-    if names and names[0]:
-        suspect |= pc.equal(first, names[0]).to_numpy()
-    unwanted = np.zeros(len(first), bool)
-    positions = np.flatnonzero(suspect)
-    for position, row in zip(
-        positions, grid.rows(positions) if len(positions) else [], strict=True
-    ):
-        repeats_header = names is not None and row[: used_width(row)] == names[: used_width(names)]
-        unwanted[position] = repeats_header or is_remark(row)
-    for last in np.flatnonzero(~unwanted)[:-4:-1]:
-        if (
-            not _TOTAL.fullmatch(first[last].as_py())
-            or pc.sum(pc.equal(first, first[last])).as_py() > 1
-        ):
-            break
-        unwanted[last] = True
-    return unwanted
-
-
-def _note_skipped(numbers: list[int], reason: str, notes: list[str]) -> None:
-    if numbers:
-        shown = [f"{number:,}" for number in numbers[:8]] + ["others"] * (len(numbers) > 8)
-        kind = "Row" if len(numbers) == 1 else "Rows"
-        notes.append(f"{kind} {listed(shown)} of the file: skipped as {reason}.")
-
-
-def _name_columns(grid: Grid, header: Row | None, notes: list[str]) -> tuple[Grid, list[str]]:
-    """Give each column a name of its own, and drop those with neither name nor content."""
-    names = [""] * grid.width if header is None else _fit_header(header, grid)
-    names = [" ".join(name.split()) for name in names]
-    kept = [column for column, name in enumerate(names) if name or not _is_empty(grid, column)]
-    if len(kept) < grid.width:
-        grid = Grid(grid.cells.select(kept), grid.numbers)
-    taken = {match_key(name) for name in names}
-    seen: set[str] = set()
-    unique = []
-    for number, column in enumerate(kept, 1):
-        name, copy = names[column] or f"column {number}", 1
-        while (candidate := f"{name} ({copy})" if copy > 1 else name) in seen or (
-            copy > 1 and match_key(candidate) in taken
-        ):
-            copy += 1
-        seen.add(candidate)
-        unique.append(candidate)
-    renamed = [
-        name for name, column in zip(unique, kept, strict=True) if names[column] not in ("", name)
-    ]
-    if renamed:
-        notes.append(f"Columns that share a name were numbered: {quoted(renamed)}.")
-    return grid, unique
-
-
-def _fit_header(header: Row, grid: Grid) -> Row:
-    n_names = max(used_width(header), min(len(header), grid.width))
-    if n_names <= grid.width and grid.empty_from(n_names).all():
-        return (header + [""] * grid.width)[: grid.width]
-    first = grid.cells.column(0)
-    row_names = pc.count_distinct(first).as_py() == len(first) and not names_identifier(header[0])
-    if (
-        n_names == grid.width - 1
-        and row_names
-        and not pc.any(pc.match_substring_regex(first, r"^[-0-9]*[.,][0-9]+$")).as_py()
-    ):
-        return ["", *header]  # R writes no name above its row names
-    raise InputError(
-        f"The header has {counted(n_names, 'name')}, but the rows have "
-        f"{counted(grid.width, 'cell')}. Give each column one name."
-    )
-
-
-def _is_empty(grid: Grid, column: int) -> bool:
-    cells = grid.cells.column(column)
-    return (
-        not cells[0].as_py().strip()
-        and not pc.any(pc.not_equal(pc.utf8_trim_whitespace(cells), "")).as_py()
-    )
+    return grid, names
