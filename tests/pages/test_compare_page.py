@@ -63,3 +63,31 @@ def test_a_table_of_metrics_needs_no_patients(user):
     )
     assert "“c” ranks first of 3 models, with MLcps 2.714, 99% of the maximum" in user.text
     assert "Radar polygons" in user.charts
+
+
+def rank(user, text):
+    return user.go("compare").open("compare view", "A table of metrics").upload(text.encode())
+
+
+def test_errors_and_seconds_are_left_out_and_the_page_says_so(user):
+    rank(user, ",Model,Acc,Sens,Spec,FPR,TT (Sec)\n0,Coin,.5,.5,.5,.5,9\n1,Good,90,90,90,10,1")
+    assert "“Good” ranks first of 2 models, with MLcps 1.052, 81% of the maximum" in user.text
+    assert "“FPR”, since lower is better" in user.text
+    assert "“TT (Sec)”, since it is a time" in user.text
+    assert "Figures above 1 were read as percentages" in user.text
+    assert user.widget("Metrics").options == ["Acc", "Sens", "Spec"]
+
+
+def test_an_unknown_metric_is_asked_about_and_a_new_table_forgets_the_answer(user):
+    text = "Model,Acc,F1,Gain\nA,.9,.9,.1\nB,.8,.8,.9"
+    assert "Is higher better in “Gain”?" in rank(user, text).text
+    assert "ranks first" not in user.text
+    assert "“B” ranks first" in user.set("Metrics", ["Acc", "F1", "Gain"]).text
+    assert "Is higher better" not in user.text
+    assert "Is higher better in “Gain”?" in user.upload(text.replace(".1", ".2").encode()).text
+
+
+def test_a_lead_that_rests_on_the_order_of_the_axes_is_called_a_tie(user):
+    rank(user, "Model,Sensitivity,Specificity,PPV,NPV\nA,.95,.5,.95,.5\nB,.9,.9,.55,.55")
+    assert "No model is clearly first: “A” and “B” each lead" in user.text
+    assert "ranks first" not in user.text
