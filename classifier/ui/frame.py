@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from classifier.report.markup import STYLE
-from classifier.ui import show
+from classifier.ui import browser, keeping, show, visitors
 from classifier.ui.panels import saving
 from classifier.ui.workspace import Workspace, workspace
 
@@ -28,9 +28,28 @@ h2 { font-size: 1.35rem !important; }
 def run_page(page: Any) -> None:
     st.html(f"<style>{STYLE}{_PAGE_STYLE}</style>")
     space = workspace()
-    with st.sidebar:
-        _status(space)
-    shown_for = space.dataset, space.opened, space.is_ready()
+    with visitors.turn() as kept:
+        if kept.is_over:
+            browser.start_afresh()
+            return
+        kept.holds_data = _holds_data(space)
+        if kept.holds_data:
+            kept.news = None
+        with st.sidebar:
+            _status(space)
+            if kept.holds_data:
+                _offer_to_close(kept)
+        browser.remember(kept.holds_data)
+        with st.container():  # always there, or the page would be built anew when the news goes
+            if kept.news:
+                (st.info if kept.news == keeping.CLOSED else st.warning)(kept.news)
+        shown_for = _outline(space)
+        _run_and_catch(page)
+        if shown_for != _outline(space):
+            st.rerun()
+
+
+def _run_and_catch(page: Any) -> None:
     try:
         with show.problems():
             page.run()
@@ -41,8 +60,16 @@ def run_page(page: Any) -> None:
             "last change, and please report the lines in the server's window: they hold no "
             "patient data."
         )
-    if shown_for != (space.dataset, space.opened, space.is_ready()):
-        st.rerun()
+
+
+def _holds_data(space: Workspace) -> bool:
+    """Whether the user has given any file, usable or not."""
+    return bool(space.dataset or space.incoming or space.opened or space.notes.get("metrics"))
+
+
+def _outline(space: Workspace) -> tuple[Any, ...]:
+    """All that the sidebar depends on."""
+    return space.dataset, space.opened, space.is_ready(), _holds_data(space)
 
 
 def _status(space: Workspace) -> None:
@@ -50,6 +77,15 @@ def _status(space: Workspace) -> None:
         show.note(f"{space.dataset.request.upload.name}: {len(space.dataset.table):,} rows")
     if space.opened:
         st.caption("A model file is open.")
-    st.caption("Your data stays in this session's memory. Refreshing or closing the tab clears it.")
+    st.caption(
+        "Your study is kept in the dashboard's memory, for this browser only, until you close it "
+        f"or leave it for {visitors.shelf.limits.idle_hours:g} hours."
+    )
     if space.is_ready():
         saving.save_button(space, "Save the models", key="save from the sidebar")
+
+
+def _offer_to_close(kept: keeping.Kept) -> None:
+    with st.popover("Close this study", icon=":material/close:"):
+        st.write("This erases the table, your choices and the results. Files that you saved stay.")
+        st.button("Close and erase", on_click=visitors.shelf.close, args=(kept, keeping.CLOSED))

@@ -11,14 +11,14 @@ from typing import Any
 import streamlit as st
 from starlette.middleware import Middleware
 
+from classifier.ui import browser, memory, visitors
 from classifier.ui import guards as guarding
-from classifier.ui import memory, visitors
 
 _importing = threading.Lock()  # two threads importing one package can see it half loaded
 
 
 def guards() -> list[Middleware]:
-    return [Middleware(guarding.OwnPagesOnly)]
+    return [Middleware(guarding.OwnPagesOnly), Middleware(browser.WithOurScript)]
 
 
 @asynccontextmanager
@@ -27,7 +27,7 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
     guarding.keep_uploads_in_memory()
     guarding.keep_values_out_of_logs()
     threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
-    tidying = asyncio.create_task(visitors.tidy_up_after_them())
+    tidying = asyncio.create_task(visitors.look_after_them())
     yield
     tidying.cancel()
     visitors.stop_all_work()

@@ -40,13 +40,15 @@ sys.addaudithook(watch)
 class Server:
     """A dashboard on a free loopback port, started from `folder`, which also holds its traces."""
 
-    def __init__(self, folder, command=None, script=ROOT / "app.py", watched=True, **environment):
+    def __init__(
+        self, folder, command=None, script=ROOT / "app.py", watched=True, port=0, **environment
+    ):
         self.folder = folder
         (folder / "temporary").mkdir(parents=True, exist_ok=True)
         (folder / "watched.txt").touch()
         if watched:
             (folder / "sitecustomize.py").write_text(WATCHER)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
+        with socket.create_server(("127.0.0.1", port)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         if command:
@@ -113,11 +115,16 @@ class Server:
 
 
 class Visitor:
-    """One user's tab. `strays` lists what it tried to load from anywhere but the server."""
+    """One user's tab. `strays` lists what it tried to load from anywhere but the server.
 
-    def __init__(self, browser, server, path="", **options):
-        self.context = browser.new_context(
-            **{"viewport": {"width": 1366, "height": 1000}} | options
+    It has a browser profile of its own, unless it is opened `beside` another visitor.
+    """
+
+    def __init__(self, browser, server, path="", beside=None, **options):
+        self.context = (
+            beside.context
+            if beside
+            else browser.new_context(**{"viewport": {"width": 1366, "height": 1000}} | options)
         )
         self.page, self.strays = self.context.new_page(), []
         self.page.set_default_timeout(120_000 if os.environ.get("CI") else 30_000)

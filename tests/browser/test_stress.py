@@ -77,8 +77,8 @@ def test_a_file_replaced_during_training_and_a_wild_slider(visit, server, clinic
     left_no_trace(server, "P0001")
 
 
-def test_closing_the_tab_stops_a_comparison_and_frees_the_memory(visit, tmp_path, wdbc):
-    with Server(tmp_path, STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="3") as server:
+def test_closing_the_tab_stops_a_comparison_and_the_cap_frees_the_memory(visit, tmp_path, wdbc):
+    with Server(tmp_path, CLASSIFIER_KEPT_GB="0.05") as server:
         user = visit(server).upload(csv_file(0, 150_000, 30)).sees("taken as the disease")
         assert comes_to_rest(server)
         process = family(server)[0]
