@@ -20,6 +20,7 @@ button[kind="primary"]:enabled, [data-testid="stMultiSelect"] [data-tag] {
 }
 /* On a tablet, columns go under each other rather than clip what they hold. */
 @media (max-width: 1200px) { [data-testid="stColumn"] { min-width: min(100%, 17rem); } }
+.st-key-news [data-testid="stAlert"] { margin-top: 1rem; }
 h1 { font-size: 2rem !important; }
 h2 { font-size: 1.35rem !important; }
 """
@@ -40,7 +41,7 @@ def run_page(page: Any) -> None:
             if kept.holds_data:
                 _offer_to_close(kept)
         browser.remember(kept.holds_data)
-        with st.container():  # always there, or the page would be built anew when the news goes
+        with st.container(key="news"):  # always there, so that the page keeps its place
             if kept.news:
                 (st.info if kept.news == keeping.CLOSED else st.warning)(kept.news)
         shown_for = _outline(space)

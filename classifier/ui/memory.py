@@ -52,12 +52,12 @@ def _size_and_parts(item: Any) -> tuple[int, Iterable[object]]:
         return item.nbytes, item.ravel().tolist() if item.dtype == object else []
     if arrow and isinstance(item, arrow.Array | arrow.ChunkedArray | arrow.Table):
         return item.nbytes, []
-    # Functions and frames also refer to their modules' globals, which are everybody's.
+    # Functions and frames also refer to globals and to callers, which are everybody's.
     if isinstance(item, FunctionType):
         return sys.getsizeof(item), [item.__closure__, item.__defaults__]
     if isinstance(item, FrameType):
         return sys.getsizeof(item), [
-            part for part in gc.get_referents(item) if not isinstance(part, dict)
+            part for part in gc.get_referents(item) if not isinstance(part, dict | FrameType)
         ]
     # Not getsizeof, by which pandas would count its arrays once more.
     return object.__sizeof__(item), gc.get_referents(item)

@@ -155,6 +155,7 @@ def test_closing_asks_first_then_empties_every_tab_and_the_memory(visit, tmp_pat
     with Server(tmp_path) as server:
         user = visit(server).upload(csv_file(0, 150_000, 30)).sees("taken as the disease")
         other = visit(server, beside=user).sees("150,000 rows")
+        other.page.set_viewport_size({"width": 500, "height": 800})  # which hides the sidebar
         assert comes_to_rest(server)
         process = family(server)[0]
         loaded = process.memory_info().rss
