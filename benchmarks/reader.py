@@ -1,4 +1,4 @@
-"""`read_table`, detection included, beside `pandas.read_csv` with its defaults."""
+"""`read_table`, detection included, beside pandas' `read_csv` and `read_excel`."""
 
 import io
 
@@ -7,6 +7,7 @@ import pandas as pd
 
 from benchmarks.measure import race, show
 from classifier import read_table
+from classifier.report.export import to_xlsx
 
 
 def table(rows, columns, counts=False):
@@ -33,3 +34,11 @@ if __name__ == "__main__":
         )
         kind = "counts" if shape[2:] else "decimals"
         show(f"{shape[0]:,} x {shape[1]:,} {kind}, {len(data) / 1e6:.1f} MB", times)
+    for rows in (20_000, 569):
+        data = to_xlsx(pd.read_csv(io.BytesIO(table(rows, 30))))
+        times = race(
+            ours=lambda data=data: read_table(io.BytesIO(data)),
+            pandas=lambda data=data: pd.read_excel(io.BytesIO(data), engine="openpyxl"),
+            calamine=lambda data=data: pd.read_excel(io.BytesIO(data), engine="calamine"),
+        )
+        show(f"{rows:,} x 30 workbook, {len(data) / 1e6:.1f} MB", times)

@@ -31,6 +31,14 @@ HEADERS = {
         PLAIN,
     ),
     "TCGA": ([PLAIN, "patient_id,age,c,w,h,p,finding", "CDE_ID:" + ",CDE_ID:2003301" * 6], PLAIN),
+    "cBioPortal without #": (
+        ["A,B,C,D,E,F,G", "a,b,c,d,e,f,g", "STRING" + ",NUMBER" * 6, "1" + ",1" * 6, PLAIN],
+        PLAIN,
+    ),
+    "TCGA with a title and a column added": (
+        ["BRCA", "", PLAIN, "patient_id,age,c,w,h,p,", "", "CDE_ID:" + ",CDE_ID:7" * 5 + ","],
+        PLAIN,
+    ),
     "types below": ([PLAIN, "text,integer,real,real,integer,integer,text"], PLAIN),
     "descriptions below": ([PLAIN, "Code,Age then,C protein,White,Red,Platelets,Finding"], PLAIN),
     "numbered above": (["V1,V2,V3,V4,V5,V6,V7", PLAIN], PLAIN),
@@ -96,6 +104,11 @@ def test_an_odd_first_patient_is_no_header(first):
     assert (",".join(table), len(table)) == (PLAIN, 31)
 
 
+def test_patients_whose_one_number_is_pending_are_no_header():
+    rows = ["pending,g,c,P0", "pending,d,h,P1", "pending,b,,P2", "3,b,c,P3", "4,a,a,P4"]
+    assert read("size,site,ward,id", *rows).table["id"].tolist() == [f"P{n}" for n in range(5)]
+
+
 @pytest.mark.parametrize("row", [1, 2])
 def test_the_header_row_can_be_picked(row):
     header = HEADERS["TCGA"][0]
@@ -136,6 +149,12 @@ def test_repeating_instruments_join_their_record(lead, rule, crp):
         f"REDCap: the {rule} instance of each repeating instrument was joined to its record "
         "(3 rows). Other instances are not used (1 row)."
     ]
+
+
+def test_repeats_join_whatever_the_order_of_the_columns():
+    lines = [f"{RAW},age,crp,size", *REPEATS]
+    turned = read(*(",".join(line.split(",")[::-1]) for line in lines)).table
+    assert turned.iloc[:, ::-1].equals(read(*lines).table)
 
 
 def test_repeats_can_stay_apart():

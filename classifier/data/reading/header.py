@@ -13,6 +13,9 @@ from classifier.errors import InputError
 
 _GAPS = MISSING | MISSING_WORDS
 _ATTRIBUTE = re.compile(r"#\s*attribute[\s:]+(.+)", re.IGNORECASE)
+_TCGA_CODE = re.compile(r"CDE_ID:\d*")
+_TYPE = re.compile("#?(STRING|NUMBER|BOOLEAN)")
+_PRIORITY = re.compile(r"#?\d+")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[^\W\d]*/[\w²/ .]+|[-=_]+|%|°[cf]"
     r"|[mckµμn]?[mgls][23²³]?|mmhg|bpm|years?|yrs|months|days",
@@ -55,12 +58,8 @@ def find_top(head: list[Row], width: int, header: bool | None, header_row: int |
             raise InputError(f"Row {header_row} holds no names. Choose another header row.")
         below = [head[position] for position in filled if position >= header_row - 1]
         return _from_header(head, [int(header_row) - 1], _Judge(below, width), is_chosen=True)
-    types = next((position for position in filled[:6] if _holds_types(head[position])), None)
-    plain = next((position for position in filled if not is_comment(head[position])), None)
-    if header is not False and types is not None and plain is not None and types < plain:
-        top = find_top(head, width, None, plain + 1)  # cBioPortal: names follow the # rows
-        labels = head[max(types - 2, filled[0])]
-        return top._replace(labels=[labels[0].lstrip("# "), *labels[1:]] if types else None)
+    if header is not False and (top := _registry_top(head, filled)):
+        return top
     declared = [
         found[1].strip()
         for position in filled
@@ -74,6 +73,7 @@ def find_top(head: list[Row], width: int, header: bool | None, header_row: int |
     if header is not False and not declared and (lone := _names_alone(rows)):
         return Top(lone, len(head), [position for position in filled if head[position] is not lone])
     judge = _Judge(rows, width)
+    plain = next((position for position in filled if not is_comment(head[position])), None)
     if header is not False and plain in fitting[1:] and judge.is_all_names(head[plain]):
         fitting = fitting[fitting.index(plain) :]  # comments above names are not the header
     names_at = None if header is False else _header_position(head, fitting, judge, bool(header))
@@ -117,9 +117,28 @@ def _from_header(head: list[Row], block: list[int], judge: "_Judge", is_chosen: 
     return Top(names, start, skipped, tuple(used) if len(used) > 1 else ())
 
 
-def _holds_types(row: Row) -> bool:
-    kinds = {cell.lstrip("#") for cell in row if cell}
-    return is_comment(row) and kinds <= {"STRING", "NUMBER", "BOOLEAN"}
+def _registry_top(head: list[Row], filled: list[int]) -> Top | None:
+    """The headers of cBioPortal and TCGA, which a row of types or of codes gives away."""
+    for place, position in enumerate(filled[:12]):
+        row, below = head[position], filled[place + 1 :]
+        # In both, the two rows above it name the columns and describe them.
+        above = [at for at in filled[max(place - 2, 0) : place] if _count(head[at]) >= _count(row)]
+        if above and _mostly(row, _TCGA_CODE):
+            skipped = [at for at in filled[: place + 1] if at != above[0]]
+            return Top(head[above[0]], position + 1, skipped)
+        has_priorities = bool(below) and _mostly(head[below[0]], _PRIORITY)
+        if _mostly(row, _TYPE) and (is_comment(row) or (has_priorities and len(above) == 2)):
+            rest = (at for at in below[has_priorities:] if not is_comment(head[at]))
+            if (names_at := next(rest, None)) is not None:
+                labels = [cell.lstrip("# ") for cell in head[above[0]]] if above else None
+                skipped = [at for at in filled if at < names_at]
+                return Top(head[names_at], names_at + 1, skipped, labels=labels)
+    return None
+
+
+def _mostly(row: Row, pattern: re.Pattern[str]) -> bool:
+    cells = [cell for cell in row[:50] if cell]
+    return sum(bool(pattern.fullmatch(cell)) for cell in cells) > max(len(cells) * 0.6, 1)
 
 
 def _names_alone(rows: list[Row]) -> Row | None:
@@ -159,7 +178,7 @@ def _header_position(
             values
             or not names
             or _holds_units(row)
-            or (judge.numeric and not judge.covers_numbers(row))
+            or (judge.numeric and not judge.n_over_numbers(row))
         ):
             break
         elif _count(row) >= _count(head[best]) - (not row[0]):
@@ -191,13 +210,11 @@ def _is_value(cell: str) -> bool:
 def _body_start(rows: list[Row]) -> int:
     """A position below the header, even if that is taller than the table is long."""
     start = min(len(rows) // 2, 10)
-    for position, row in enumerate(rows[:6]):
-        if row[0].startswith("CDE_ID:"):
-            return max(start, position + 1)
-    return next(
-        (at for at in range(start, min(len(rows), 6)) if sum(map(_is_value, rows[at][:50])) > 1),
-        start,
-    )
+    for position in range(start, min(len(rows), 6)):
+        cells = rows[position][:50]
+        if n_values := sum(map(_is_value, cells)):
+            return position if n_values > max(len(cells) / 3, 1) else start
+    return start
 
 
 class _Judge:
@@ -220,20 +237,20 @@ class _Judge:
     def is_sparse(self, row: Row) -> bool:
         return _count(row) < self.n_used / 2 or _count(row) == 1 < self.n_used
 
-    def covers_numbers(self, row: Row) -> bool:
-        """Whether the row says anything in a column of numbers."""
-        return any(match_key(row[at]) not in _GAPS for at in self.numeric if at < len(row))
+    def n_over_numbers(self, row: Row) -> int:
+        """In how many columns of numbers the row says anything."""
+        return sum(match_key(row[at]) not in _GAPS for at in self.numeric if at < len(row))
 
     def is_all_names(self, row: Row) -> bool:
         names, values = self.lean(row)
-        return names > 1 and not values and self.covers_numbers(row) and not self.is_sparse(row)
+        return names > 1 and not values and self.n_over_numbers(row) > 0 and not self.is_sparse(row)
 
     def continues(self, row: Row, above: Row) -> bool:
         """Whether a row straight below a header is more of it, and no patient."""
         cells = [cell for cell in row if cell]
         if len(cells) < 2 or is_comment(row):
             return False
-        if all(cell.startswith("CDE_ID:") for cell in cells):  # TCGA
+        if _mostly(row, _TCGA_CODE):
             return True
         if _holds_units([cell for cell, name in zip(row, above, strict=False) if cell != name]):
             return bool(row[0]) and row[0] == above[0]
@@ -241,7 +258,7 @@ class _Judge:
             return True  # a name merged over both rows
         names, values = self.lean(row)
         fills_in = not row[0] or _count(row) >= _count(above)
-        return names > 1 and not values and self.covers_numbers(row) and fills_in
+        return names > 1 and not values and self.n_over_numbers(row) > 1 and fills_in
 
     def is_title(self, row: Row) -> bool:
         return (self.is_sparse(row) and not self.lean(row)[1]) or row[0].startswith("# ")

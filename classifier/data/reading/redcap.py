@@ -1,5 +1,7 @@
 """REDCap exports, in which each instance of a repeating instrument has a row of its own."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -10,21 +12,18 @@ from classifier.data.reading.options import Findings
 from classifier.phrases import counted
 
 # As raw and as labelled exports name them.
-_INSTRUMENT = ("redcap_repeat_instrument", "repeat instrument")
-_INSTANCE = ("redcap_repeat_instance", "repeat instance")
-_EVENT = ("redcap_event_name", "event name")
+_OWN_COLUMN = re.compile(
+    r"(?:redcap[_ ])?(?:repeat[_ ](instrument|instance)|(event)[_ ]name|(record)[_ ]id)",
+    re.IGNORECASE,
+)
 
 
 def join_repeats(grid: Grid, names: list[str], found: Findings) -> tuple[Grid, list[str]]:
     """One row for each record and event, with one instance of each repeating instrument."""
-    leading = [name.lower() for name in names[:8]]  # REDCap puts them straight after the record
-    instrument, instance, event = (
-        next((place for place, name in enumerate(leading) if name in spellings), None)
-        for spellings in (_INSTRUMENT, _INSTANCE, _EVENT)
-    )
-    if not instrument or not instance:
+    places = _places(names)
+    if not places:
         return grid, names
-    places = {"record": 0, "event": event, "instrument": instrument, "instance": instance}
+    instrument, instance, event = places["instrument"], places["instance"], places["event"]
     rows = pd.DataFrame(
         {
             name: "" if place is None else grid.cells.column(place).to_pandas().str.strip()
@@ -51,11 +50,25 @@ def join_repeats(grid: Grid, names: list[str], found: Findings) -> tuple[Grid, l
     n_joined, n_unused = int(chosen["repeats"].sum()), len(rows) - len(chosen)
     found.notes.append(
         f"REDCap: the {rule} instance of each repeating instrument was joined to its record"
-        f"{' and event' if event else ''} ({counted(n_joined, 'row')})."
+        f"{' and event' if event is not None else ''} ({counted(n_joined, 'row')})."
         + (f" Other instances are not used ({counted(n_unused, 'row')})." if n_unused else "")
     )
     joined = Grid(Grid.from_columns(columns).cells, grid.numbers[leaders])
     return joined, [names[column] for column in kept]
+
+
+def _places(names: list[str]) -> dict[str, int | None] | None:
+    """Where the record, the event, the instrument and the instance are, if this is REDCap's."""
+    places = {
+        "".join(own.groups("")).lower(): place
+        for place, own in reversed(list(enumerate(map(_OWN_COLUMN.fullmatch, names))))
+        if own
+    }
+    if "instrument" not in places or "instance" not in places:
+        return None
+    if 0 < places["instrument"] == places["instance"] - 1 < 4:
+        places.setdefault("record", 0)  # as exported: the record comes first, under any name
+    return {"event": None, **places} if "record" in places else None
 
 
 def _chosen_rows(rows: pd.DataFrame, rule: str) -> pd.DataFrame:
