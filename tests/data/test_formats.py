@@ -12,7 +12,8 @@ import pytest
 import xlwt
 
 import classifier as c
-from classifier.data.reading import ReadOptions, glance, native, read_file
+from classifier.data.parsers import process
+from classifier.data.reading import ReadOptions, glance, read_file
 
 TABLE = pd.DataFrame(
     {
@@ -75,7 +76,7 @@ def test_a_statistics_file_gives_its_table_and_labels(written, kind, options):
 def test_value_labels_name_categories_and_leave_measurements_as_numbers(written):
     table = {
         "patient_id": [123456789012, 2, 3, 4, 5],
-        "class": [2, 4, 4, 9, 2],
+        "class": [2, 4, np.nan, 9, 2],
         "pain": [0, 10, 0, 10, 0],
         "age": [61, 999, 55, 90, 47],
         "births": [0, 1, 2, 3, 5],
@@ -93,7 +94,7 @@ def test_value_labels_name_categories_and_leave_measurements_as_numbers(written)
     reading = read(written("sav", table, variable_value_labels=labels, missing_ranges=gaps))
     assert columns(reading) == table | {
         "patient_id": ["123456789012", "2", "3", "4", "5"],
-        "class": ["benign", "malignant", "malignant", None, "benign"],
+        "class": ["benign", "malignant", None, None, "benign"],
         "age": [61, None, 55, 90, 47],
         "crp": [1.5, None, None, None, 0],
         "sex": ["male", "female", None, "female", "male"],
@@ -117,6 +118,12 @@ def test_stata_floats_dates_and_categories_from_another_writer():
         "day": ["2024-01-02", None],
         "größe": ["böse", "gut"],
     }
+
+
+def test_rows_without_a_value_are_counted(written):
+    reading = read(written("sav", {"age": [61, np.nan, 47]}))
+    assert columns(reading) == {"age": [61, 47]}
+    assert reading.notes == ["Skipped, for holding no value: 1 row."]
 
 
 def test_an_old_stata_file_states_no_encoding():
@@ -143,7 +150,7 @@ def test_a_parser_that_dies_takes_only_its_own_process(written, tmp_path, monkey
 
 
 def test_a_parser_that_hangs_is_stopped(written, monkeypatch):
-    monkeypatch.setattr(native, "MAX_PARSER_SECONDS", 0.001)
+    monkeypatch.setattr(process, "MAX_PARSER_SECONDS", 0.001)
     with pytest.raises(c.InputError, match="SPSS file is damaged"):
         read(written("sav", TABLE))
 
@@ -313,7 +320,7 @@ def test_a_series_without_characteristics_keeps_the_samples_source():
     ("data", "message"),
     [
         (zipped({"a.csv": CSV, "b.csv": CSV}), "several tables: “a.csv” and “b.csv”. Unpack"),
-        (zipped({"a.json": "", "b.npy": ""}), "holds no table"),
+        (zipped({"model.json": "{}"}), "holds no table"),
         (zipped({"a.csv": CSV}, zipfile.ZIP_BZIP2), "rare way. Unpack"),
         (gzip.compress(gzip.compress(CSV)), "another archive"),
         (gzip.compress(CSV)[:-9], "damaged"),

@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from classifier.data.cells import cell_text, match_key
-from classifier.data.reading import native
+from classifier.data.parsers.process import ParserFailed, apart
 from classifier.data.reading.grid import Grid
 from classifier.data.reading.options import Cells, Findings
 from classifier.data.reading.text import decoded
@@ -37,8 +38,8 @@ def read_package_file(data: bytes, found: Findings) -> Cells:
     _, found.kind, function, states_encoding = next(row for row in _FORMATS if row[0].match(data))
     undecoded = not states_encoding or bool(found.layout.encoding and found.kind != "Stata")
     try:
-        variables = native.apart(native.variables, data, function, undecoded)
-    except native.ParserFailed:
+        variables = apart("packages", "variables", data, function, undecoded)
+    except ParserFailed:
         raise InputError(
             f"This {found.kind} file is damaged, or its text is not in the stated encoding. "
             f"Choose the encoding in the reading options, or save it again in {found.kind}."
@@ -99,7 +100,7 @@ def _known_values(variable: Variable) -> tuple[pa.Array, int]:
     else:
         values = np.array(values, object)
     declared = _are_declared(values, variable)
-    return pa.array(values, mask=declared, from_pandas=True), int(declared.sum())
+    return pa.array(values, mask=declared | pd.isna(values)), int(declared.sum())
 
 
 def _are_declared(values: Any, variable: Variable) -> Any:

@@ -11,8 +11,8 @@ from classifier.errors import ZIP_DAMAGE, InputError
 from classifier.phrases import quoted
 
 _TABLES = [
-    "csv", "tsv", "txt", "data", "dat", "tab", "test", "arff",
-    "xlsx", "xlsm", "xls", "ods", "sav", "zsav", "dta", "sas7bdat", "xpt",
+    "csv", "xlsx", "xls", "sav", "dta", "sas7bdat", "xpt", "ods", "tsv", "txt",
+    "arff", "xlsm", "zsav", "data", "dat", "tab", "test",
 ]  # fmt: skip
 EXTENSIONS = [*_TABLES, "gz", "zip"]
 ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
@@ -45,7 +45,7 @@ def unpacked(data: bytes) -> bytes:
     return content
 
 
-def open_zip(data: bytes) -> zipfile.ZipFile:
+def _open_zip(data: bytes) -> zipfile.ZipFile:
     """An archive that can be listed and read in bounded memory."""
     if data.count(b"PK\x01\x02") > MAX_PACKED_FILES:
         raise InputError(
@@ -61,22 +61,23 @@ def open_zip(data: bytes) -> zipfile.ZipFile:
 
 def _is_archive(data: bytes) -> bool:
     if data.startswith(ZIP):
-        return _WORKBOOK_PARTS.isdisjoint(open_zip(data).namelist())
+        return _WORKBOOK_PARTS.isdisjoint(_open_zip(data).namelist())
     return data.startswith(_GZIP)
 
 
 def _member(data: bytes) -> io.BufferedIOBase:
-    archive = open_zip(data)
+    archive = _open_zip(data)
     paths = {name: PurePosixPath(name) for name in archive.namelist() if not name.endswith("/")}
     files = [name for name, path in paths.items() if not _ASIDE.match(path.name)]
     tables = [name for name in files if paths[name].suffix[1:].lower() in _TABLES]
-    if len(files) > 1 and len(tables) > 1:
+    tables = tables or [name for name in files if not paths[name].suffix]
+    if len(tables) > 1:
         raise InputError(
             f"This archive holds several tables: {quoted(tables)}. Unpack it, and choose one."
         )
-    if len(files) != 1 and not tables:
+    if not tables:
         raise InputError(
             "This file holds no table. Choose a CSV file or a workbook. A model file has its own "
             "place on the Data page, and opens with load in Python."
         )
-    return archive.open((tables or files)[0])  # type: ignore[return-value]
+    return archive.open(tables[0])  # type: ignore[return-value]

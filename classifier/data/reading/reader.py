@@ -109,7 +109,10 @@ def _cells(data: bytes, found: Findings) -> Cells:
         source = DelimitedText(text, found.layout.separator)
         found.layout = replace(found.layout, separator=source.separator)
         return find_table(source, found)
-    grid = grid.without(grid.empty_from(0))
+    empty = grid.empty_from(0)
+    if empty.any() and found.kind != "ARFF":  # where such rows are blank lines and comments
+        found.notes.append(f"Skipped, for holding no value: {counted(int(empty.sum()), 'row')}.")
+    grid = grid.without(empty)
     if not len(grid.cells):
         raise InputError(f"This {found.kind} file has no patients. Choose one with a row for each.")
     return grid, names

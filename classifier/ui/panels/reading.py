@@ -96,6 +96,8 @@ def reading_options(
         if name == "header_row":
             change["header"] = False if value == _NO_HEADER else None
             change[name] = value if isinstance(value, int) else None
+        if name in ("sheet", "samples_in_columns"):
+            change["header_row"] = None  # it was picked from other rows
         offer(replace(options, **change))
 
     choices = _choices(options, found, is_read=reading is not None)

@@ -1,5 +1,6 @@
 """What a sheet shows besides its values: per cent, leading zeros, merged cells, hidden rows."""
 
+import io
 import re
 import zipfile
 from dataclasses import dataclass, field
@@ -105,15 +106,26 @@ def _xlsx_part(archive: zipfile.ZipFile, sheet: str) -> str:
     return {name.lower(): name for name in archive.namelist()}[wanted]
 
 
-def of_xls(formats: dict[str, list[Place]], hidden_rows: list[int]) -> Appearance:
-    """`formats` lists the cells of each number format."""
-    styles = {
-        (row, column): style
-        for number_format, places in formats.items()
-        if (style := style_of(number_format))
-        for row, column in places
-    }
-    return Appearance(styles, hidden_rows=set(hidden_rows))
+def of_xls(data: bytes, name: str) -> Appearance:
+    """All but the merged cells, which calamine reports."""
+    import xlrd  # slow to import, and seldom needed
+
+    book = xlrd.open_workbook(
+        file_contents=data,
+        logfile=io.StringIO(),
+        formatting_info=True,
+        on_demand=True,
+        ragged_rows=True,
+        ignore_workbook_corruption=True,
+    )
+    sheet, found = book.sheet_by_name(name), Appearance()
+    styles = [style_of(book.format_map[xf.format_key].format_str or "") for xf in book.xf_list]
+    for row in range(sheet.nrows if any(styles) else 0):
+        for column, cell in enumerate(sheet.row(row)):
+            if cell.ctype == xlrd.XL_CELL_NUMBER and (style := styles[cell.xf_index]):
+                found.styles[row, column] = style
+    found.hidden_rows = {row for row, about in sheet.rowinfo_map.items() if about.hidden}
+    return found
 
 
 def of_ods(archive: zipfile.ZipFile) -> dict[str, Appearance]:
