@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from classifier.data.draft import OpenQuestion
+from classifier.data.questions import OpenQuestion, Question
 from classifier.errors import InputError
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
@@ -30,7 +30,8 @@ if dataset := space.dataset:
     top = st.container()
     source.preview(space, dataset)
     choices, outcome = st.container(), st.container()
-    trainer, questions = None, ()
+    trainer = None
+    questions: tuple[Question, ...] = ()
     with outcome:
         try:
             trainer = space.whole_trainer()

@@ -42,7 +42,9 @@ def settle_arguments(
         given["label"] = guess.column
     if "patient_id" not in choices:
         given["patient_id"] = suggest_patient_id(table, kinds, given.get("label"))
-    draft = Draft(**{"positive": (), "negative": ()} | given)
+    # Left out in Python, these keep many classes apart, and count all the rest as healthy.
+    given = {"positive": (), "negative": ()} | given
+    draft = Draft(**given)
     if draft.label:
         _check_roles(table, draft)
     try:

@@ -164,7 +164,7 @@ class _Checks:
         if not len(self.numeric_names):
             return Result(NOT_APPLICABLE, "No feature is a number.")
         names = []
-        for column in np.flatnonzero(self.extremes[0] == 0):
+        for column in np.flatnonzero(self.extremes[0] == 0).tolist():
             others = np.sort(self.values[:: self.step, column])
             others = others[others > 0]
             if len(np.unique(others)) > 20 and others[0] > 0.3 * (

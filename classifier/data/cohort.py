@@ -230,7 +230,7 @@ class Cohort:
             parts.append("which also holds for the rows below it that have none")
         if roles.other_ids:
             parts.append(f"and by {quoted(roles.other_ids)}")
-        people = np.count_nonzero(np.bincount(self.patients[self.usable]))
+        people = int(np.count_nonzero(np.bincount(self.patients[self.usable])))
         if people < len(self.usable):
             return f"{', '.join(parts)}: {counted(people, 'patient')} in {len(self.usable):,} rows."
         return f"{', '.join(parts)}."

@@ -3,6 +3,7 @@
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from classifier.data import vocabulary
@@ -79,7 +80,7 @@ def find_diagnosis(table: pd.DataFrame, kinds: dict[str, Kind], draft: "Draft") 
 def _undiagnosed(counts: pd.Series) -> set[str]:
     """The classes that say that there is no diagnosis, in words or by a code such as 999."""
     numbers = pd.Series(as_numbers(counts.index.to_series()), counts.index)
-    codes = codes_among(numbers.to_numpy().repeat(counts.clip(upper=3)))
+    codes = codes_among(numbers.to_numpy(np.float64).repeat(counts.clip(upper=3)))
     return {
         *filter(vocabulary.names_no_diagnosis, counts.index),
         *counts.index[numbers.isin(codes)],
@@ -101,9 +102,11 @@ def _joins_unseen(found: Diagnosis, draft: "Draft") -> bool:
         return False
     if draft.negative != ():
         return True
-    # "All the rest" was said, but hardly meant for another name of the disease.
+    # "All the rest" was said, but hardly meant for the disease by another name, or for a third
+    # answer beside yes and no.
     return draft.find_missing and any(
         _spelt_alike(disease.casefold(), other.casefold())
+        or (disease.isalpha() and vocabulary.disease_by_answer([disease, other], ""))
         for disease in found.positive or ()
         for other in found.negative
     )

@@ -36,6 +36,8 @@ def find_leaks(
     places = np.flatnonzero([name in screened for name in kinds])
     rows = _sample(population)
     labels, n_classes = population.labels[rows], len(population.classes.members)
+    sizes = np.bincount(population.labels[population.eligible], minlength=n_classes)
+    weights = sizes / np.bincount(labels, minlength=n_classes).clip(min=1)
     beyond_chance = 12 + 2 * np.log(len(places) or 1)  # for a likelihood-ratio statistic
     of_events = any(map(vocabulary.names_event, [roles.label, *population.classes.names]))
     leaks = {}
@@ -44,7 +46,8 @@ def find_leaks(
         values, worded = _as_matrix(sample, kinds, roles)
         most = np.where(worded, _MOST_WORDS, max(_MOST_CODES, 2 * n_classes))
         counts = _cross_tables(_levels(values, most), labels, n_classes)
-        gapped, recoded = _one_class_only(counts, beyond_chance), _recodes(counts, beyond_chance)
+        gapped = _one_class_only(counts, beyond_chance)
+        recoded = _recodes(counts, weights, beyond_chance)
         for at, name in enumerate(sample.columns.tolist()):
             if gapped[at]:
                 leaks[name] = ONE_CLASS_ONLY
@@ -131,17 +134,24 @@ def _one_class_only(counts: Integers, beyond_chance: float) -> NDArray[np.bool_]
     return found
 
 
-def _recodes(counts: Integers, beyond_chance: float) -> NDArray[np.bool_]:
-    """Whether the value tells the class, or (a coarser copy) the class tells the value."""
-    known = counts[:, 1:]
-    sizes = known.sum(axis=1, keepdims=True).clip(min=1)
-    shares = known / sizes
-    # A value that one row alone has would tell that row's class whatever it was.
-    shared = known.sum(axis=2) > 1
-    tells_class = (shares.max(axis=2) * shared).sum(axis=1) / counts.shape[2] >= AGREEMENT
-    usual = shares.argmax(axis=1)
-    told_by_class = (shares.max(axis=1).min(axis=1) >= 0.98) & (np.ptp(usual, axis=1) > 0)
-    return (tells_class | told_by_class) & (_evidence(known) > beyond_chance)
+def _recodes(counts: Integers, weights: Floats, beyond_chance: float) -> NDArray[np.bool_]:
+    """Whether the value tells the class, or (a coarser copy) each of many classes its value.
+
+    `weights` undo the sampling by class: a sensitive test for a rare disease is mostly wrong when
+    it is positive, and so no copy.
+    """
+    known, n_classes = counts[:, 1:], counts.shape[2]
+    # A value that one row alone has would tell that row's class whatever it was: pool those.
+    lone = known * (known.sum(axis=2, keepdims=True) == 1)
+    known = np.concatenate([known - lone, lone.sum(axis=1, keepdims=True)], axis=1)
+    shares, weighted = known / known.sum(axis=1, keepdims=True).clip(min=1), known * weights
+    told = weighted.argmax(axis=2)[..., None] == np.arange(n_classes)
+    found = (shares * told).sum(axis=1).mean(axis=1)
+    claimed = (weighted.sum(axis=2, keepdims=True) * told).sum(axis=1).clip(min=1)
+    right = ((weighted * told).sum(axis=1) / claimed).mean(axis=1)
+    coarser = (shares.max(axis=1).min(axis=1) >= 0.98) & (np.ptp(shares.argmax(axis=1), axis=1) > 0)
+    recodes = ((found >= AGREEMENT) & (right >= 0.9)) | (coarser & (n_classes > 2))
+    return recodes & (_evidence(known) > beyond_chance)
 
 
 def _is_follow_up(name: str, values: Floats, labels: Integers, of_events: bool) -> bool:
@@ -153,9 +163,10 @@ def _is_follow_up(name: str, values: Floats, labels: Integers, of_events: bool) 
     times, labels = pd.Series(values[known]), labels[known]
     if times.nunique() <= 5 or (times < 0).mean() > 0.05:
         return False
-    if named + of_events >= 3:
+    if named == 3:
         return True
     ranks = times.rank(pct=True)
     lead = ranks[labels == 0].mean() - ranks[labels > 0].mean()
     error = np.sqrt((1 / max((labels == 0).sum(), 1) + 1 / max((labels > 0).sum(), 1)) / 12)
-    return bool(named + of_events == 2 and lead > max(0.1, 3 * error))
+    least_lead = {3: -error, 2: max(0.1, 3 * error)}  # "years" that rise with the risk are an age
+    return bool(lead > least_lead.get(named + of_events, np.inf))

@@ -42,18 +42,18 @@ def likeness(
         pd.DataFrame(np.abs(np.diff(each, axis=0)).clip(max=1)) for each in (values, shuffled)
     )
     within, between = steps[same], steps[~same]
-    gap = between.mean() - within.mean()
-    gain = (gap / by_chance.mean()).where(by_chance.std() > 0)
-    z = (
-        gain
-        * by_chance.mean()
-        / by_chance.std()
-        / np.sqrt(1 / within.count() + 1 / between.count())
-    )
-    alike = (gain > 0.5) & (z > 3.5)
-    constant = alike & (z > 4.5) & (within.mean() < 0.1 * by_chance.mean())
+    usual, spread = by_chance.mean(), by_chance.std().where(by_chance.std() > 0)
+    gap = between.mean().clip(upper=usual) - within.mean()
+    gain = gap / usual
+    # In standard errors: beside the few neighbours, and beside the many random pairs.
+    z = gap / spread / np.sqrt(1 / within.count() + 1 / between.count())
+    z_random = (usual - within.mean()) / spread / np.sqrt(1 / within.count() + 1 / len(steps))
+    alike = (gain > 0.45) & (z > 2) & (z_random > 3.5)
+    constant = alike & (z > 3.5) & (z_random > 4.5) & (within.mean() < 0.1 * usual)
     strength = float(gain[alike].sum()) if alike.sum() >= 2 or constant.any() else 0.0
-    hinted = alike.any() or (gain.mean() > 0.6 and z.sum() > 3 * np.sqrt(z.count()))
+    hinted = (alike & (z > 3.5)).any() or (
+        gain[spread > 0].mean() > 0.6 and z.sum() > 3 * np.sqrt(z.count())
+    )
     return Likeness(strength, bool(strength or hinted))
 
 
@@ -65,7 +65,8 @@ def likeness_by(table: pd.DataFrame, compared: list[str], keys: pd.Series) -> Li
     if keys.is_unique or not compared:
         return Likeness()
     # A record entered twice shares every value, and so says nothing about any one column.
-    keys = keys[~table[_ends(compared)].take(keys.index).duplicated().to_numpy()]
+    keys = keys[~table[_ends(compared)].take(keys.index.to_numpy()).duplicated().to_numpy()]
+    keys = keys[keys.groupby(keys).cumcount() < 5]  # or a heap of zeros would speak for the column
     codes = pd.factorize(keys)[0]
     return likeness(table, compared, keys.index.to_numpy(), codes[1:] == codes[:-1])
 
@@ -85,19 +86,21 @@ def hidden_identifier(
     """The candidate that identifies repeated patients better than any `known` identifier."""
     table = table.reset_index(drop=True)
     strengths = {}
-    for name in _ends(candidates):
-        leads = name == table.columns[0]
-        if _may_be_code(table[name], leads):
-            found = likeness_by(table, compared, keys_of(table[name])).strength
-            if found < 1.5 and not leads and table[name].nunique() < len(table) / 8:
-                found = 0  # a drug settles its class, and is no patient for that
-            strengths[name] = found or 0.5 * _numbers_blocks(table[name])
+    for name in _ends(candidates, _COLUMNS if len(table) < 200_000 else 6):
+        column, leads = table[name], name == table.columns[0]
+        if not (distinct := _distinct_codes(column)):
+            continue
+        found = likeness_by(table, compared, keys_of(column)).strength
+        if leads or _looks_like_an_id(column, distinct):
+            strengths[name] = 1.5 * found or 0.5 * _numbers_blocks(column)
+        elif found >= 2 and not known:  # else a pulse that each patient keeps would do
+            strengths[name] = found
     best = max(strengths, key=strengths.__getitem__, default=None)
     if best is None or not strengths[best]:
         return None
     for name in known[:_COLUMNS]:
         explains = likeness_by(table, compared, keys_of(table[name])).strength
-        if explains > 0.6 * strengths[best] or table[name].nunique() == table[best].nunique():
+        if explains > 0.4 * strengths[best] or table[name].nunique() == table[best].nunique():
             return None
     return best
 
@@ -107,27 +110,34 @@ def keys_of(column: pd.Series) -> pd.Series:
     return column if column.dtype.kind in "biuf" else column.astype("str")
 
 
-def _ends(names: list[str]) -> list[str]:
-    """A wide table says who the patient is in its first columns or its last."""
-    return names if len(names) <= _COLUMNS else names[: _COLUMNS - 10] + names[-10:]
+def _ends(names: list[str], most: int = _COLUMNS) -> list[str]:
+    """A large table says who the patient is in its first columns or its last."""
+    last = most // 4
+    return names if len(names) <= most else names[: most - last] + names[-last:]
 
 
-def _may_be_code(column: pd.Series, leads: bool) -> bool:
+def _distinct_codes(column: pd.Series) -> int:
+    """The number of values, if they could be the IDs of repeated patients, and otherwise 0."""
     top = column.iloc[:_ROWS].dropna()
-    numeric = column.dtype.kind in "iuf"
-    if numeric and not (top.to_numpy(float) == np.floor(top.to_numpy(float))).all():
-        return False
-    if top.nunique() < max(10, len(top) / MOST_ROWS_EACH):
-        return False
+    if column.dtype.kind in "iuf":
+        values = top.to_numpy(float)
+        if (values != np.floor(values)).any() or (values < 0).any():
+            return 0
+    if top.nunique() < max(8, len(top) / MOST_ROWS_EACH):
+        return 0
     if vocabulary.names_measurement(column.name) or vocabulary.names_institution(column.name):
-        return False
+        return 0
     known, distinct = column.count(), column.nunique()
-    if not known / MOST_ROWS_EACH <= distinct < known:
+    return distinct if known / MOST_ROWS_EACH <= distinct < known else 0
+
+
+def _looks_like_an_id(column: pd.Series, distinct: int) -> bool:
+    if distinct < column.count() / 12:
         return False
-    if not numeric:
-        return bool(distinct > known / 8 or top.astype("str").str.contains("[0-9]").all())
+    if column.dtype.kind not in "iuf":
+        return bool(column.iloc[:_ROWS].dropna().astype("str").str.contains("[0-9]").all())
     least, greatest = float(column.min()), float(column.max())
-    return least >= 0 and (leads or least >= 1000 or distinct > 0.6 * (greatest - least))
+    return least >= 1000 or distinct > 0.8 * (greatest - least)
 
 
 def _numbers_blocks(column: pd.Series) -> bool:

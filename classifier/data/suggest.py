@@ -36,7 +36,9 @@ def suggest_label(table: pd.DataFrame, kinds: dict[str, Kind]) -> Suggestion:
     likeness = {name: vocabulary.diagnosis_likeness(name) for name in names}
     if len(names) > 200:  # a wide table's measurements cannot be the diagnosis
         ends = {*names[:5], *names[-5:]}
-        names = [n for n in names if n in ends or likeness[n] or kinds[n] == Kind.CATEGORY][:200]
+        likely = sorted(names, key=lambda n: (n not in ends, -likeness[n], kinds[n] == Kind.NUMBER))
+        kept = {n for n in likely[:200] if n in ends or likeness[n] or kinds[n] == Kind.CATEGORY}
+        names = [name for name in names if name in kept]
     sample = table.iloc[:: len(table) // SAMPLE_ROWS + 1]
     last = next((name for name in reversed(kinds) if kinds[name] != Kind.EMPTY), None)
     scores = {}

@@ -38,11 +38,13 @@ _WELLBEING = re.compile(
     r"|gesund|geheilt|lebt|lebend|überleb\w+|gutartig|sain|vivant|guéri|sano|vivo|curado)( .*)?"
 )
 _ANSWER_PENDING = re.compile(
-    r"(.* )?(pending|awaited|awaiting|unknown|undetermined|indeterminate|inconclusive|equivocal"
+    r"(.* )?(pending|await\w*|outstanding|unsure"
+    r"|unknown|undetermined|indeterminate|inconclusive|equivocal"
     r"|unclear|uncertain|tb[acd]|unbekannt|ausstehend|unklar|inconnue?|pendiente|desconocido)"
     r"( (results?|biopsy|histology|pathology|review|diagnosis|status|outcome))?"
     r"|(not|no|nicht) (yet )?(known|done|available|applicable|reported|recorded|assessed|tested"
     r"|evaluated|evaluable|determined|specified|stated|result|data|bekannt)( yet)?"
+    r"|await\w* .*|to follow|do(n t| not) know"
     r"|missing|unk|n a|nd|n d|offen|en attente|in progress|to be (confirmed|determined)"
     r"|lost( to follow ?up)?|ltfu|non ?diagnostic|(inadequate|insufficient)( sample)?|refused|"
 )
@@ -62,14 +64,14 @@ _FOLLOW_UP = re.compile(
     rf"(.* )?(follow(ed)? ?up\w*|nachbeobachtung\w*|überlebenszeit|seguimiento|suivi"
     rf"|{_ENDPOINT} ?{_SPAN}|{_SPAN} (of )?({_ENDPOINT}|survived|followed|observed|at risk)"
     rf"|{_SPAN} (to|until|till) (last|death|event|relapse|recurrence|progression|censor\w*)"
-    rf"|(overall|free|specific) survival|[dr]time)( .*)?"
+    rf"|(overall|free|specific) survival|[dr]time|lenfol)( .*)?"
 )
 _HISTORY = re.compile(
     r"(.* )?(since|before|prior|ago|old|age|birth|smok\w+|pack|symptoms?|gestation\w*|education"
     r"|school\w*|per|prothrombin|thromboplastin|clotting|doubling|exercise|sleep|onset)( .*)?"
 )
 _EVENT = re.compile(
-    r"(.* )?(status|event|cens\w*|death|died|dead|deceased|alive|living|mortality|surviv\w+"
+    r"(.* )?(status|outcome|event|cens\w*|death|died|dead|deceased|alive|living|mortality|surviv\w+"
     r"|relapse\w*|recurr\w+|progress\w+|rezidiv|tod|verstorben|os|dfs|pfs|rfs)( .*)?"
 )
 _DATE = re.compile(r"(.* )?(date|dob|datum|fecha|timestamp|birthday|birthdate)( .*)?")
@@ -185,10 +187,11 @@ def follow_up_likeness(name: object) -> int:
     plain = words(name)
     if _FOLLOW_UP.fullmatch(plain):
         return 3
-    if _HISTORY.fullmatch(plain) or not re.search(rf"\b{_SPAN}\b|^{_ENDPOINT}$", plain):
+    if _HISTORY.fullmatch(plain) or plain in ("weeks", "day", "month"):  # gestation; the calendar
         return 0
-    only_spans = re.fullmatch(rf"{_SPAN}( (in )?{_SPAN})?", plain)
-    return 2 if only_spans and plain not in ("weeks", "day", "month", "duration") else 1
+    if re.fullmatch(rf"{_ENDPOINT}|{_SPAN}( (in )?{_SPAN})?", plain) and plain != "duration":
+        return 2
+    return int(bool(re.search(rf"\b{_SPAN}\b", plain)))
 
 
 def names_event(name: object) -> bool:

@@ -2,6 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from classifier import Cohort
+from classifier.ui.panels.overview import whole_table_one
+
 SPLIT = "Training, validation and test patients"
 
 
@@ -86,12 +89,16 @@ def test_each_check_finds_its_fault_and_one_click_mends_it(user, clinic, spoil, 
     assert (
         passed not in user.upload(spoil(clinic.assign(marker=np.arange(240) * 97 % 240 + 1.5))).text
     )
+    before = user.space.draft
     user.app.button(key=f"remedy {check}").click()
     assert passed in user.run().text
+    next(button for button in user.app.button if str(button.key).startswith("undo")).click()
+    assert user.run().space.draft == before
 
 
 def test_too_few_cases_offers_a_penalty(example):
     assert example.go("data").click("Add an L2 penalty").space.model("logistic").l2 == 0.01
+    assert example.click("Remove the L2 penalty").space.model("logistic").l2 == 0
 
 
 def test_the_summary_agrees_with_pandas(user, clinic):
@@ -119,3 +126,68 @@ def test_the_preview_leaves_a_column_blank_whose_first_rows_are_missing(user, cl
     preview = next(each.proto.body for each in user.app.get("html") if "<table" in each.proto.body)
     assert preview.count("<td></td>") >= 4
     assert "nan" not in preview.lower()
+
+
+def test_all_questions_stand_above_the_table_and_bar_the_way_on(user, clinic):
+    ids = [f"S{row // 3}_{row % 3}" for row in range(240)]
+    user.upload(
+        clinic.drop(columns="diagnosis").assign(
+            id=ids, sepsis=np.arange(240) % 2, pe=[0, 0, 1] * 80
+        )
+    )
+    assert "please answer 2 questions" in user.text
+    labels = [getattr(node, "label", "") for node in user.app.main]
+    assert labels.index("Yes, one patient") < labels.index("Patient ID column")
+    assert "See the trained models" not in labels
+    assert "please answer 1 question." in user.click("Yes, it is").text
+    assert "80 patients in 240 rows" in user.click("Yes, one patient").text
+
+
+def test_choosing_the_disease_also_confirms_its_column(user, clinic):
+    user.upload(clinic.drop(columns="diagnosis").assign(kind=[2, 4] * 120))
+    assert "120 of 240 are 4" in user.set("Disease class", "4").text
+
+
+def test_classes_join_the_healthy_only_when_the_user_agrees(user, clinic):
+    user.upload(clinic.assign(diagnosis=["M", "B", "malignant", "pending"] * 60))
+    assert "“B” and “malignant” would all count" in user.set("Disease classes", ["M"]).text
+    assert "60 of 180 are M" in user.click("Yes, they are without").text
+    assert "60 of 120 are M" in user.set("Classes that are no", ["pending", "malignant"]).text
+    assert "60 of 180 are M" in user.set("Classes that are no", ["malignant"]).text
+
+
+def test_a_leak_and_a_code_are_listed_and_can_be_overruled(user, clinic):
+    size = clinic["marker"].where(clinic["diagnosis"] == "cancer")
+    user.upload(clinic.assign(size=size, age=[999] * 5 + [*clinic["age"][5:]]))
+    first = user.space.whole_cohort().roles
+    assert "so it is left out" in user.text
+    assert "Counted as missing: 999 in “age”" in user.text
+    assert "The scores will be too good" in user.click("Use it anyway").text
+    assert user.click("It is a real value").space.whole_cohort().features["age"].max() == 999
+    assert user.click("Leave it out again").click("It means").space.whole_cohort().roles == first
+
+
+def test_picking_columns_does_not_erase_those_left_out(user, clinic):
+    user.upload(clinic).open("Features").set("Leave out", ["marker"])
+    user.set("Use only the columns", True).set("Features", ["age"])
+    assert user.space.whole_cohort().roles.features == ("age",)
+    assert user.set("Use only the", False).space.whole_cohort().roles.features == ("age", "smoker")
+
+
+def test_trying_the_id_as_the_diagnosis_loses_nothing(user, clinic):
+    first = user.upload(clinic).space.whole_cohort().roles
+    user.set("Diagnosis column", "id").set("Diagnosis column", "diagnosis")
+    assert user.space.whole_cohort().roles == first
+
+
+def test_patients_are_included_by_values_and_by_a_range(user, clinic):
+    user.upload(clinic).open("Patients to include").set("Include patients by", ["smoker", "age"])
+    user.set("Only patients whose", ["never", "current"]).set("“age” at least", 55)
+    wanted = clinic["smoker"].isin(["never", "current"]) & (clinic["age"] >= 55)
+    assert user.space.whole_cohort().usable.tolist() == np.flatnonzero(wanted).tolist()
+    assert len(user.set("Include patients by", []).space.whole_cohort().usable) == 240
+
+
+def test_table_one_is_downloaded_whole(wdbc):
+    wide = pd.concat([wdbc, wdbc.iloc[:, 2:].add_suffix(" again")], axis=1)
+    assert whole_table_one(Cohort.from_table(wide))["Feature"].tolist() == list(wide)[2:]
