@@ -48,7 +48,7 @@ def ask(space: Workspace, dataset: Dataset, questions: tuple[Question, ...]) -> 
                 with left:
                     choose_label(space, dataset, diagnosis)
                 right.button(
-                    md(f"Yes, it is {quoted([diagnosis.label])}"),
+                    f"Yes, it is {md(quoted([diagnosis.label]))}",
                     on_click=partial(space.change, "draft", label=diagnosis.label),
                 )
             else:
