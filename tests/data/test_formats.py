@@ -320,7 +320,7 @@ def test_a_series_without_characteristics_keeps_the_samples_source():
     ("data", "message"),
     [
         (zipped({"a.csv": CSV, "b.csv": CSV}), "several tables: “a.csv” and “b.csv”. Unpack"),
-        (zipped({"model.json": "{}"}), "holds no table"),
+        (zipped({"manifest.json": "{}", "a.npy": "", "sha256.txt": "0a"}), "holds no table"),
         (zipped({"a.csv": CSV}, zipfile.ZIP_BZIP2), "rare way. Unpack"),
         (gzip.compress(gzip.compress(CSV)), "another archive"),
         (gzip.compress(CSV)[:-9], "damaged"),

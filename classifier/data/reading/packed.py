@@ -17,7 +17,7 @@ _TABLES = [
 EXTENSIONS = [*_TABLES, "gz", "zip"]
 ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_ASIDE = re.compile(r"\.|~\$|read_?me|licen[cs]e|manifest", re.IGNORECASE)
+_ASIDE = re.compile(r"\.|~\$|read_?me|licen[cs]e|manifest|sha256|md5", re.IGNORECASE)
 
 
 def unpacked(data: bytes) -> bytes:
