@@ -3,7 +3,6 @@
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from classifier.data import vocabulary
@@ -80,7 +79,7 @@ def find_diagnosis(table: pd.DataFrame, kinds: dict[str, Kind], draft: "Draft") 
 def _undiagnosed(counts: pd.Series) -> set[str]:
     """The classes that say that there is no diagnosis, in words or by a code such as 999."""
     numbers = pd.Series(as_numbers(counts.index.to_series()), counts.index)
-    codes = codes_among(numbers.to_numpy(np.float64).repeat(counts.clip(upper=3)))
+    codes = codes_among(numbers.repeat(counts.clip(upper=3).tolist()).to_numpy())
     return {
         *filter(vocabulary.names_no_diagnosis, counts.index),
         *counts.index[numbers.isin(codes)],

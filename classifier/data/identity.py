@@ -21,6 +21,7 @@ VISIT_PLACES = {
     "parts after the second": rf"^({_PART}{_BREAK}{_PART}){_BREAK}.*$",
     "parts after the third": rf"^({_PART}{_BREAK}{_PART}{_BREAK}{_PART}){_BREAK}.*$",
     "first part": rf"^{_PART}{_BREAK}(.+)$",
+    "last digit": r"^(.*[0-9])[0-9]$",
 }
 
 
@@ -28,7 +29,7 @@ class VisitInId(NamedTuple):
     """A key of `VISIT_PLACES`, and two IDs that would be one person."""
 
     place: str
-    examples: list[str]
+    examples: tuple[str, ...]
 
 
 def person_keys(table: pd.DataFrame, rules: Rules) -> pd.Series:
@@ -120,11 +121,8 @@ def ids_need_filling(table: pd.DataFrame, kinds: dict[str, Kind], name: str) -> 
 
 def find_visit_in_id(table: pd.DataFrame, kinds: dict[str, Kind], name: str) -> VisitInId | None:
     """How the IDs could be a person and a visit, if many of them look so."""
-    column = table[name].dropna()
-    if column.dtype.kind in "biu" or (column.dtype.kind == "f" and (column % 1 == 0).all()):
-        return None
-    ids = as_text(column)
-    ids = pd.concat([lowest(ids), ids.iloc[:2000]]).drop_duplicates()
+    column = keys_of(table[name]).dropna()
+    ids = as_text(pd.concat([lowest(column), column.iloc[:2000]])).drop_duplicates()
     found = {}
     for place in VISIT_PLACES:
         people = _without_visit(ids, place)
@@ -132,14 +130,19 @@ def find_visit_in_id(table: pd.DataFrame, kinds: dict[str, Kind], name: str) -> 
         if not 5 <= len(sizes) < len(ids) or sizes.iloc[0] > MOST_ROWS_EACH:
             continue
         visits = {whole.replace(person, "", 1) for whole, person in zip(ids, people, strict=True)}
+        if place == "last digit" and len(visits) >= 10:
+            continue  # any running number ends in all ten
         # Many people with few visits; a centre's number and a patient's are the other way round.
         by_look = len(visits) <= min(len(sizes), 12) and len(sizes) < 0.95 * len(ids)
-        if (by_look and place != "first part") or likeness_by(
-            table, measured(kinds), people
-        ).hinted:
-            found[place] = (len(sizes), ids[people == sizes.index[0]].tolist()[:2])
-    best = max(found, key=lambda place: found[place][0], default=None)
-    return VisitInId(best, found[best][1]) if best else None
+        alike = likeness_by(table, measured(kinds), people)
+        if alike.hinted or (by_look and place not in ("first part", "last digit")):
+            examples = ids[people == sizes.index[0]].tolist()[:2]
+            found[VisitInId(place, tuple(examples))] = (alike.strength, len(sizes))
+    strongest = max((strength for strength, _ in found.values()), default=0)
+    if not strongest:
+        return max(found, key=found.__getitem__, default=None)
+    convincing = [each for each in found if found[each][0] > 0.8 * strongest]
+    return min(convincing, key=lambda each: found[each][1])  # the coarsest leaks least
 
 
 def _without_visit(ids: pd.Series, place: str) -> pd.Series:

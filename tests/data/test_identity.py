@@ -113,7 +113,7 @@ def test_patients_who_lack_an_id_are_not_joined_to_their_neighbours(clinic):
 @pytest.mark.parametrize(
     "spelling",
     ["S{:02}_{}", "P-{:03}-V{}", "S{}v{}", "{}.{}", "V{1}_S{0}", "S{}_2020-0{}-01",
-     "TCGA-A1-{:04}-0{}A-11R"],
+     "1{:03}0{}", "S{}_2020-01-0{}", "TCGA-A1-{:04}-0{}A-11R"],
 )  # fmt: skip
 def test_person_and_visit_in_one_id_are_asked_about(spelling):
     table, person, visit = visits()
