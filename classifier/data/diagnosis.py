@@ -79,7 +79,7 @@ def find_diagnosis(table: pd.DataFrame, kinds: dict[str, Kind], draft: "Draft") 
 def _undiagnosed(counts: pd.Series) -> set[str]:
     """The classes that say that there is no diagnosis, in words or by a code such as 999."""
     numbers = pd.Series(as_numbers(counts.index.to_series()), counts.index)
-    codes = codes_among(numbers.repeat(counts.clip(upper=3).tolist()).to_numpy())
+    codes = codes_among(as_numbers(numbers.repeat(counts.clip(upper=3).tolist())))
     return {
         *filter(vocabulary.names_no_diagnosis, counts.index),
         *counts.index[numbers.isin(codes)],
