@@ -1,10 +1,12 @@
 """Work survives all that a browser and a laptop do to it, and only for its own browser."""
 
+import gzip
 import socket
 import threading
 import time
 from contextlib import suppress
 
+import pandas as pd
 from playwright.sync_api import expect
 
 from benchmarks.scale import csv_file
@@ -151,21 +153,26 @@ def test_two_tabs_share_one_study_and_follow_each_other(visit, server, clinic, w
     left_no_trace(server, "P0001")
 
 
-def test_closing_asks_first_then_empties_every_tab_and_the_memory(visit, tmp_path):
-    with Server(tmp_path) as server:
-        user = visit(server).upload(csv_file(0, 150_000, 30)).sees("taken as the disease")
-        other = visit(server, beside=user).sees("150,000 rows")
-        other.page.set_viewport_size({"width": 500, "height": 800})  # which hides the sidebar
-        assert comes_to_rest(server)
-        process = family(server)[0]
-        loaded = process.memory_info().rss
-        assert "150,000 rows" in user.click("Close this study").text
-        user.page.get_by_role("button", name="Close and erase").click()
-        for tab in (user, other):
-            assert "150,000" not in tab.sees("You closed your study").text
-        until(lambda: process.memory_info().rss < loaded - 100e6)
-        assert "You closed" not in user.click("Use the example").sees("569 rows").text
-        left_no_trace(server, "-1.")
+def test_closing_asks_first_then_empties_every_tab_and_the_memory(visit, server, clinic):
+    user = visit(server).upload(clinic).sees("of 240 are cancer")
+    other = visit(server, beside=user).sees("240 rows")
+    other.page.set_viewport_size({"width": 500, "height": 800})  # which hides the sidebar
+    assert comes_to_rest(server)
+    process = family(server)[0]
+    without = process.memory_info().rss
+    # Long letters make a table large without making it slow to train on, or to preview.
+    letters = [f"{'Dear colleague. ' * (row > 1000) * 6500}Row {row}" for row in range(1920)]
+    content = pd.concat([clinic] * 8).assign(letter=letters).to_csv(index=False).encode()
+    user.upload(gzip.compress(content, 1), "patients.csv.gz").sees("1,920 rows")
+    loaded = process.memory_info().rss
+    assert loaded > without + 80e6
+    assert "1,920 rows" in user.click("Close this study").text
+    user.page.get_by_role("button", name="Close and erase").click()
+    for tab in (user, other):
+        assert "1,920" not in tab.sees("You closed your study").text
+    until(lambda: process.memory_info().rss < loaded - 90e6)  # the letters take 95 MB
+    assert "You closed" not in user.upload(clinic).sees("240 rows").text
+    left_no_trace(server, "colleague")
 
 
 def test_an_open_page_says_when_its_study_has_been_idle_too_long(visit, tmp_path, clinic):
