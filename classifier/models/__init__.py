@@ -1,7 +1,8 @@
-"""The three models, as scikit-learn estimators."""
+"""The models, as scikit-learn estimators."""
 
+from classifier.models.equation import RiskEquation
 from classifier.models.forest import ID3Forest
 from classifier.models.logistic import GradientLogistic
 from classifier.models.midpoint import MidpointClassifier
 
-__all__ = ["GradientLogistic", "ID3Forest", "MidpointClassifier"]
+__all__ = ["GradientLogistic", "ID3Forest", "MidpointClassifier", "RiskEquation"]

@@ -1,4 +1,4 @@
-"""What the three estimators share: turning a table into a matrix of numbers."""
+"""What the estimators share: turning a table into a matrix of numbers."""
 
 from numbers import Integral, Real
 from typing import Any
@@ -61,6 +61,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _shares(self, values: Floats) -> Floats:
         raise NotImplementedError
 
+    def _category_counts(self) -> dict[int, int]:
+        return {column: len(known) for column, known in self.categories_.items()}
+
     def _learn_table(self, X: Any, y: Any) -> tuple[Floats, Integers]:
         """Learn the columns and classes. Returns the matrix and each row's index in `classes_`."""
         self.categories_ = _find_categories(X) if isinstance(X, pd.DataFrame) else {}
@@ -111,6 +114,11 @@ def with_ties_to_last(shares: Floats) -> Floats:
     if shares.shape[1] == 2:
         shares[shares[:, 0] == shares[:, 1]] = np.nextafter(0.5, [0.0, 1.0])
     return shares
+
+
+def shares_from_log_odds(scores: Floats) -> Floats:
+    """The chances of the healthy and of the disease, shape (rows, 2)."""
+    return with_ties_to_last(np.exp(-np.logaddexp(0, np.column_stack([scores, -scores]))))
 
 
 def _diagnoses(y: Any, n_rows: int) -> NDArray[Any]:

@@ -14,7 +14,7 @@ from classifier.models.base import (
     Integers,
     TableClassifier,
     require_number,
-    with_ties_to_last,
+    shares_from_log_odds,
 )
 from classifier.models.descent import descend
 
@@ -178,5 +178,4 @@ class GradientLogistic(TableClassifier):
         return terms.sum(axis=1) + self.intercept_[0]
 
     def _shares(self, values: Floats) -> Floats:
-        scores = self._scores(values)
-        return with_ties_to_last(np.exp(-np.logaddexp(0, np.column_stack([scores, -scores]))))
+        return shares_from_log_odds(self._scores(values))

@@ -6,8 +6,9 @@ from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from classifier import GradientLogistic, ID3Forest, InputError, MidpointClassifier
+from classifier.models import RiskEquation
 
-MODELS = [MidpointClassifier(), GradientLogistic(), ID3Forest()]
+MODELS = [MidpointClassifier(), GradientLogistic(), ID3Forest(), RiskEquation()]
 every_model = pytest.mark.parametrize("model", MODELS, ids=lambda model: type(model).__name__)
 
 

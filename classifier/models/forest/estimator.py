@@ -104,7 +104,7 @@ class ID3Forest(TableClassifier):
         return self.trees_.importances(self.n_features_in_)
 
     def _prepare(self, values: Floats, labels: NDArray[np.intp], groups: Any) -> _Training:
-        category_counts = {column: len(known) for column, known in self.categories_.items()}
+        category_counts = self._category_counts()
         bins, self.fills_ = bin_columns(values, category_counts, thread_count(self.n_jobs))
         discrete = np.zeros(self.n_features_in_, bool)
         discrete[list(category_counts)] = True

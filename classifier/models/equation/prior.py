@@ -1,0 +1,71 @@
+"""How large the weights are expected to be, learned from the evidence. No likelihood enters here.
+
+A ridge penalty is one over a prior variance. Lines share one scale and bends another, and each
+feature departs from those by a factor of its own, which makes the prior a Student's t: a strong
+feature is shrunk little, and does not loosen the penalty on the weak ones.
+"""
+
+import numpy as np
+
+from classifier.models.base import Floats
+from classifier.models.equation.terms import Terms
+
+DEGREES_OF_FREEDOM = 4.0
+# A scale's square root is half-normal, with these variances: for lines, then for bends.
+WIDEST = np.array([1.0, 1 / 16])
+CODE_VARIANCES = np.geomspace(1e-7, 30, 100)
+
+
+class Prior:
+    """The prior variances of the dense terms."""
+
+    def __init__(self, terms: Terms) -> None:
+        features, bends = terms.features()[: terms.n_dense], terms.bends()[: terms.n_dense]
+        is_gap = terms.gaps[features] == np.arange(terms.n_dense)
+        _, first, self._groups = np.unique(
+            3 * features + bends + 2 * is_gap, return_index=True, return_inverse=True
+        )
+        self._kinds = bends[first].astype(np.intp)
+        # Indicators are to explain as much as a standardised number, were they equally common.
+        sizes, is_category = terms.sizes[features], np.diff(terms.code_starts)[features] > 0
+        self._breadths = np.where(is_category, sizes / np.maximum(sizes - 1, 1), 1.0)
+        self._breadths[is_gap] = 4.0
+        self._scales = 2 * WIDEST / max(len(first), 2)
+        self._factors = np.ones(len(first))
+
+    def variances(self) -> Floats:
+        """One for each dense term."""
+        return (self._scales[self._kinds] * self._factors)[self._groups] * self._breadths
+
+    def update(self, weights: Floats, determined: Floats) -> None:
+        """One of MacKay's steps towards the most probable variances, on the log scale.
+
+        `determined` is the share of each term's prior variance that the data have removed.
+        """
+        kinds, size = self._kinds, len(self._kinds)
+        squares = np.bincount(self._groups, weights * weights / self._breadths, size)
+        counts = np.bincount(self._groups, determined, size)
+        observed = np.bincount(kinds, squares / self._factors, 2) + self._scales
+        self._scales = observed / (np.bincount(kinds, counts, 2) + self._scales / WIDEST)
+        observed = DEGREES_OF_FREEDOM + squares / self._scales[kinds]
+        self._factors = observed / (DEGREES_OF_FREEDOM + counts)
+
+
+def shrink_codes(information: Floats, totals: Floats) -> tuple[Floats, float]:
+    """The weights of a column of many categories, and their prior variance.
+
+    Each category's unshrunk effect is `totals / information`. So many of them can choose a
+    variance of their own, which is how an irrelevant column comes to count for nearly nothing.
+    """
+    variances = CODE_VARIANCES[:, np.newaxis]
+    kept = 1 / (1 + variances * information)
+    precisions = kept @ information
+    means = kept @ totals / precisions
+    misfits = (kept * (totals - means[:, np.newaxis] * information) ** 2) @ (1 / information)
+    evidence = np.log(kept).sum(axis=1) - np.log(precisions) - misfits
+    belief = (evidence + np.log(CODE_VARIANCES) - CODE_VARIANCES / WIDEST[0]) / 2
+    chances = np.exp(belief - belief.max())
+    variance = float(np.exp(chances @ np.log(CODE_VARIANCES) / chances.sum()))
+    kept = 1 / (1 + variance * information)
+    mean = kept @ totals / (kept @ information)
+    return variance * kept * (totals - mean * information), variance

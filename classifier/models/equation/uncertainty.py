@@ -1,0 +1,100 @@
+"""How sure an equation's weights are, and so any sum of its terms."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from classifier.compute import kernel
+from classifier.models.base import Floats
+from classifier.models.equation.patients import Patients
+from classifier.models.equation.terms import Terms, blocks
+
+PATIENTS_PER_FACTOR = 10
+MOST_OF_A_PATIENT = 0.25
+
+
+class Uncertainty(NamedTuple):
+    """The variance of a score with terms x, where d is x - centre over the dense ones:
+
+    floor + Σ variances d² + Σ signs (factors @ d)², plus Σ variances x² over those looked up.
+    """
+
+    floor: float
+    centre: Floats
+    variances: Floats
+    factors: Floats
+    signs: Floats
+
+    def of_scores(self, terms: Terms, values: Floats) -> Floats:
+        """The variance of each row's score."""
+        found = np.empty(len(values))
+        for span in blocks(len(values), terms.n_dense):
+            offsets = terms.matrix(values[span])
+            offsets -= self.centre
+            _dense_variances(self, offsets, found[span])
+        for feature in terms.looked_up():
+            found += self._looked_up(terms, feature, values[:, feature])
+        return found + self.floor
+
+    def of_effect(self, terms: Terms, feature: int, values: Floats) -> Floats:
+        """The variance of one feature's part of each row's score."""
+        found, own = np.empty(len(values)), terms.features()[: terms.n_dense] == feature
+        _dense_variances(self, terms.matrix(values) * own, found)
+        if feature in terms.looked_up():
+            found += self._looked_up(terms, feature, values[:, feature])
+        return found
+
+    def _looked_up(self, terms: Terms, feature: int, codes: Floats) -> Floats:
+        variances, shares = self.variances[terms.span(feature)], terms.shares[terms.span(feature)]
+        by_place = variances * (1 - 2 * shares) + (variances * shares**2).sum()
+        return np.append(by_place, 0.0)[terms.places(feature, codes)]
+
+
+def few_factors(
+    weighted: Floats, variances: Floats, patients: Patients, spread: float
+) -> tuple[Floats, Floats, Floats]:
+    """Variances, factors and signs for a table with more terms than patients.
+
+    Its exact covariance spans the training rows, which could be read back from it. So only the
+    main directions stay exact, as long as many patients share them. All others keep one part of
+    their prior `variances`, such that the patients' scores have the held-out variance `spread`.
+    `weighted` holds the centred terms times the root of their information, and is overwritten.
+    """
+    weighted *= np.sqrt(variances)
+    if len(weighted) <= weighted.shape[1]:
+        strengths, loadings = np.linalg.eigh(weighted @ weighted.T)
+    else:
+        loadings, lengths, _ = np.linalg.svd(weighted, full_matrices=False)
+        strengths = lengths**2
+    kept, exposed = [], np.zeros(len(patients))
+    for factor in np.argsort(-strengths)[: len(patients) // PATIENTS_PER_FACTOR]:
+        with_it = exposed + np.bincount(patients.of_rows, loadings[:, factor] ** 2)
+        if strengths[factor] > 1e-6 and with_it.max() <= MOST_OF_A_PATIENT:
+            kept.append(factor)
+            exposed = with_it
+    main, left = strengths[kept], 1 / (1 + strengths[kept])
+    others = max(strengths.sum() - main.sum(), 1e-12)
+    part = np.clip((spread - main @ left) / others, 1 / (1 + strengths.max()), 1)
+    directions = (loadings[:, kept] / np.sqrt(main)).T @ weighted
+    factors = directions * np.sqrt(variances) * np.sqrt(np.abs(left - part))[:, np.newaxis]
+    return part * variances, factors, np.where(left < part, -1.0, 1.0)
+
+
+@kernel(allocates=False)
+def _dense_variances(uncertainty: Uncertainty, offsets: Floats, out: Floats) -> None:
+    """In a matrix product, the last bit would depend on the row's place in the table."""
+    for row in range(len(offsets)):
+        out[row] = _dense_variance(uncertainty, offsets[row])
+
+
+@kernel(allocates=False, fastmath={"reassoc", "contract"})
+def _dense_variance(uncertainty: Uncertainty, offsets: Floats) -> float:
+    total = 0.0
+    for term in range(len(offsets)):
+        total += uncertainty.variances[term] * offsets[term] * offsets[term]
+    for factor in range(len(uncertainty.signs)):
+        along, loadings = 0.0, uncertainty.factors[factor]
+        for term in range(len(offsets)):
+            along += loadings[term] * offsets[term]
+        total += uncertainty.signs[factor] * along * along
+    return max(total, 0.0)
