@@ -7,7 +7,7 @@ import numpy as np
 from classifier.compute import kernel
 from classifier.models.base import Floats
 from classifier.models.equation.patients import Patients
-from classifier.models.equation.terms import Terms, blocks
+from classifier.models.equation.terms import Indices, Terms, blocks
 
 PATIENTS_PER_FACTOR = 10
 MOST_OF_A_PATIENT = 0.25
@@ -80,21 +80,25 @@ def few_factors(
     return part * variances, factors, np.where(left < part, -1.0, 1.0)
 
 
-@kernel(allocates=False)
+@kernel()
 def _dense_variances(uncertainty: Uncertainty, offsets: Floats, out: Floats) -> None:
     """In a matrix product, the last bit would depend on the row's place in the table."""
+    lengths = np.full(len(uncertainty.signs), offsets.shape[1])
+    for factor in range(len(lengths)):  # a triangular root is half zeros
+        while lengths[factor] and uncertainty.factors[factor, lengths[factor] - 1] == 0:
+            lengths[factor] -= 1
     for row in range(len(offsets)):
-        out[row] = _dense_variance(uncertainty, offsets[row])
+        out[row] = _dense_variance(uncertainty, lengths, offsets[row])
 
 
 @kernel(allocates=False, fastmath={"reassoc", "contract"})
-def _dense_variance(uncertainty: Uncertainty, offsets: Floats) -> float:
+def _dense_variance(uncertainty: Uncertainty, lengths: Indices, offsets: Floats) -> float:
     total = 0.0
     for term in range(len(offsets)):
         total += uncertainty.variances[term] * offsets[term] * offsets[term]
     for factor in range(len(uncertainty.signs)):
         along, loadings = 0.0, uncertainty.factors[factor]
-        for term in range(len(offsets)):
+        for term in range(lengths[factor]):
             along += loadings[term] * offsets[term]
         total += uncertainty.signs[factor] * along * along
     return max(total, 0.0)

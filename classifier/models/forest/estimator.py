@@ -26,12 +26,13 @@ from classifier.models.forest.grower import (
     grow_trees,
     n_log_n_table,
 )
-from classifier.models.forest.predictor import tally_out_of_bag, tally_votes
+from classifier.models.forest.predictor import SHRINKAGES, node_risks, tally_out_of_bag, tally_votes
 from classifier.models.forest.trees import Trees, join
 
 # Tasks of about this size keep the hand-over cheap and a cancelled fit prompt.
 TREE_ROWS_PER_TASK = 200_000
 ROWS_PER_BLOCK = 1024
+USUAL_SHRINKAGE = 30.0
 
 
 class _Training(NamedTuple):
@@ -59,9 +60,14 @@ class ID3Forest(TableClassifier):
     oob_error_by_m_, oob_error_by_trees_ : Series
     oob_decision_function_ : (rows, classes)
         Shares of the out-of-bag votes. NaN for a row that every tree drew.
+    shrinkage_ : float
+        The λ of `predict_risk`, with the lowest out-of-bag log loss. 30 where that is not measured.
+    oob_risks_ : (rows, classes)
+        The risks from the trees that left a row out. NaN for a row that every tree drew.
     """
 
     two_classes_only = False
+    _risk_cache: tuple[Trees, float, Floats] | None = None
 
     def __init__(
         self,
@@ -90,12 +96,21 @@ class ID3Forest(TableClassifier):
             )
         training = self._prepare(*self._learn_table(X, y), groups)
         candidates = _candidates(self.max_features, self.n_features_in_)
+        self._risk_cache = None
         if measured:
             self._keep_best(training, candidates, progress)
         else:
-            self.max_features_ = candidates[0]
+            self.max_features_, self.shrinkage_ = candidates[0], USUAL_SHRINKAGE
             self.trees_ = self._grow(training, candidates[0], progress)
         return self
+
+    def predict_risk(self, X: Any) -> Floats:
+        """Each class's probability, shape (rows, classes).
+
+        The trees are those that vote, but each leaf is drawn towards the nodes above it, and the
+        more so the fewer rows they hold.
+        """
+        return self._votes_and_risks(self.encode(X))[1]
 
     @property
     def feature_importances_(self) -> Floats:
@@ -141,32 +156,53 @@ class ID3Forest(TableClassifier):
         ends = np.cumsum([0, *candidates]) / sum(candidates)
         for n_drawn, start, end in zip(candidates, ends, ends[1:], strict=False):
             trees = self._grow(training, n_drawn, stage(progress, start, end))
-            shares, curve = self._out_of_bag(training, trees)
+            shares, curve, risks = self._out_of_bag(training, trees, len(candidates) == 1)
             error = curve.iloc[-1]
             if not errors or error < errors[self.max_features_]:
                 self.max_features_, self.trees_ = n_drawn, trees
                 self.oob_decision_function_, self.oob_error_by_trees_ = shares, curve
             errors[n_drawn] = error
         self.oob_error_by_m_ = pd.Series(errors, name="error").rename_axis("M")
+        if len(candidates) > 1:  # one more walk costs less than the risks of every candidate
+            risks = self._out_of_bag(training, self.trees_, True)[2]
+        self.shrinkage_, self.oob_risks_ = _best_shrinkage(risks, training.sample.labels)
 
-    def _out_of_bag(self, training: _Training, trees: Trees) -> tuple[Floats, pd.Series]:
-        def tally(span: slice) -> tuple[Floats, NDArray[np.int64]]:
+    def _out_of_bag(
+        self, training: _Training, trees: Trees, with_risks: bool
+    ) -> tuple[Floats, pd.Series, Floats]:
+        def tally(span: slice) -> tuple[Floats, NDArray[np.int64], Floats]:
             values, draws = training.values[span].copy(), training.draws[:, span].copy()
-            return tally_out_of_bag(trees, values, training.sample.labels[span], draws)
+            return tally_out_of_bag(trees, values, training.sample.labels[span], draws, with_risks)
 
         blocks = self._blocks(trees, len(training.values))
-        votes, changes = zip(*map_on_threads(tally, blocks, thread_count(self.n_jobs)), strict=True)
+        tallies = map_on_threads(tally, blocks, thread_count(self.n_jobs))
+        votes, changes, risks = zip(*tallies, strict=True)
         judged, wrong = np.sum(changes, axis=0).cumsum(axis=0).T
         with np.errstate(invalid="ignore"):  # NaN until some tree has left a row out
             sizes = pd.RangeIndex(1, self.n_estimators + 1, name="trees")
-            return _as_shares(np.concatenate(votes)), pd.Series(wrong / judged, sizes, name="error")
+            curve = pd.Series(wrong / judged, sizes, name="error")
+            return _as_shares(np.concatenate(votes)), curve, np.concatenate(risks)
 
     def _shares(self, values: Floats) -> Floats:
-        def tally(span: slice) -> Floats:
-            return tally_votes(self.trees_, fill_missing(values[span].copy(), self.fills_))
+        return self._tally(values, np.empty((0, 0)))[0]
+
+    def _votes_and_risks(self, values: Floats) -> tuple[Floats, Floats]:
+        """What `predict_proba` and `predict_risk` give, from one walk of the trees."""
+        cache = self._risk_cache
+        if cache is None or cache[0] is not self.trees_ or cache[1] != self.shrinkage_:
+            by_node = node_risks(self.trees_, float(self.shrinkage_))
+            cache = self._risk_cache = self.trees_, self.shrinkage_, by_node
+        return self._tally(values, cache[2])
+
+    def _tally(self, values: Floats, by_node: Floats) -> tuple[Floats, Floats]:
+        def tally(span: slice) -> tuple[Floats, Floats]:
+            filled = fill_missing(values[span].copy(), self.fills_)
+            votes, risks = tally_votes(self.trees_, filled, by_node)
+            return _as_shares(votes), np.clip(risks / (len(self.trees_.roots) - 1), 0, 1)
 
         blocks = self._blocks(self.trees_, len(values))
-        return _as_shares(np.concatenate(map_on_threads(tally, blocks, thread_count(self.n_jobs))))
+        shares, risks = zip(*map_on_threads(tally, blocks, thread_count(self.n_jobs)), strict=True)
+        return np.concatenate(shares), np.concatenate(risks)
 
     def _blocks(self, trees: Trees, n_rows: int) -> list[slice]:
         """Enough rows a block to repay bringing a tree into the cache, in an even share-out."""
@@ -178,6 +214,16 @@ class ID3Forest(TableClassifier):
 
 def _as_shares(votes: Floats) -> Floats:
     return with_ties_to_last(votes / votes.sum(axis=1, keepdims=True))
+
+
+def _best_shrinkage(sums: Floats, labels: NDArray[np.intp]) -> tuple[float, Floats]:
+    """The shrinkage of the lowest log loss, and its risks. `sums` is from `tally_out_of_bag`."""
+    sums = sums.reshape(len(labels), -1, len(SHRINKAGES))
+    own = sums[np.arange(len(labels)), labels]
+    # Dividing by a row's number of trees would change the loss of every shrinkage alike.
+    best = int(np.log(np.maximum(own, 1e-12)).sum(axis=0).argmax())
+    with np.errstate(invalid="ignore"):
+        return SHRINKAGES[best], sums[..., best] / sums[..., best].sum(axis=1, keepdims=True)
 
 
 def _seed(random_state: Any) -> int:

@@ -11,6 +11,7 @@ from classifier.models.forest.trees import Trees
 
 Places = NDArray[np.uint32]
 LANES = 8
+SHRINKAGES = (1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 10000.0)
 index = np.uintp  # an unsigned index spares numba's check for a negative one
 
 
@@ -74,10 +75,60 @@ def _add_vote(tree: Trees, leaf: int, votes: Floats, row: int) -> None:
         votes[row, label] += counts[leaf, label] / size
 
 
+@kernel(allocates=False, forceinline=True)
+def _size(tree: Trees, node: int) -> float:
+    size = 0.0
+    for label in range(tree.counts.shape[1]):
+        size += tree.counts[node, label]
+    return size
+
+
+@kernel(allocates=False)
+def _shrink(tree: Trees, n_nodes: int, shrinkages: tuple[float, ...], risks: Floats) -> None:
+    """Write one tree's risks, flattened from shape (nodes, classes, shrinkages).
+
+    Hierarchical shrinkage: on the way down, each change in a class's share is divided by
+    1 + shrinkage / the size of the node that is split.
+    """
+    counts, n_classes, width = tree.counts, tree.counts.shape[1], len(shrinkages)
+    for label in range(n_classes):
+        risks[label * width : (label + 1) * width] = counts[0, label] / _size(tree, 0)
+    for node in range(n_nodes):  # a child comes after its parent
+        if not tree.branches[node]:
+            continue
+        first, size = np.intp(tree.nodes[node]["child"]), _size(tree, node)
+        for child in range(first, first + tree.branches[node]):
+            growth = size / _size(tree, child)
+            for label in range(n_classes):
+                change = counts[child, label] * growth - counts[node, label]
+                above = index((node * n_classes + label) * width)
+                below = index((child * n_classes + label) * width)
+                for each in range(width):
+                    step = change / (size + shrinkages[each])
+                    risks[below + index(each)] = risks[above + index(each)] + step
+
+
 @kernel()
-def tally_votes(trees: Trees, values: Floats) -> Floats:
-    """The trees' votes, shape (rows, classes)."""
+def node_risks(trees: Trees, shrinkage: float) -> Floats:
+    """Each node's shrunk class shares, shape (nodes, classes)."""
+    risks = np.empty(trees.counts.shape)
+    for number in range(len(trees.roots) - 1):
+        own = risks[trees.roots[number] : trees.roots[number + 1]]
+        _shrink(_from_root(trees, number), len(own), (shrinkage,), own.reshape(-1))
+    return risks
+
+
+@kernel(allocates=False, forceinline=True)
+def _add_risks(by_node: Floats, leaf: int, risks: Floats, row: int) -> None:
+    for column in range(risks.shape[1]):
+        risks[index(row), column] += by_node[index(leaf), column]
+
+
+@kernel()
+def tally_votes(trees: Trees, values: Floats, by_node: Floats) -> tuple[Floats, Floats]:
+    """The trees' votes, and the sums of their risks `by_node`, which may have no columns."""
     votes = np.zeros((len(values), trees.counts.shape[1]))
+    risks = np.zeros((len(values), by_node.shape[1]))
     rows = (np.arange(_whole_lanes(len(values))) % len(values)).astype(np.uint32)
     leaves = np.empty_like(rows)
     for number in range(len(trees.roots) - 1):
@@ -85,22 +136,29 @@ def tally_votes(trees: Trees, values: Floats) -> Floats:
         _descend(tree, values, rows, leaves)
         for row in range(len(values)):
             _add_vote(tree, leaves[row], votes, row)
-    return votes
+        own = by_node[trees.roots[number] :]
+        for row in range(len(values) if risks.size else 0):
+            _add_risks(own, leaves[row], risks, row)
+    return votes, risks
 
 
 @kernel()
 def tally_out_of_bag(
-    trees: Trees, values: Floats, labels: Integers, draws: NDArray[np.uint8]
-) -> tuple[Floats, NDArray[np.int64]]:
+    trees: Trees, values: Floats, labels: Integers, draws: NDArray[np.uint8], with_risks: bool
+) -> tuple[Floats, NDArray[np.int64], Floats]:
     """Let each tree vote on the rows that it did not draw. `draws` has shape (trees, rows).
 
     Returns the votes, and for each tree the change that it made to the number of rows judged
-    and to the number judged wrongly, shape (trees, 2).
+    and to the number judged wrongly, shape (trees, 2). Last come the sums of the risks, if
+    wanted, flattened from shape (rows, classes, SHRINKAGES).
     """
     n_rows, n_classes = len(values), trees.counts.shape[1]
     votes, changes = np.zeros((n_rows, n_classes)), np.zeros((len(draws), 2), np.int64)
     unseen, leaves = np.zeros((2, _whole_lanes(n_rows)), np.uint32)
     judged, wrong = np.zeros((2, n_rows), np.int64)
+    risks = np.zeros((n_rows, n_classes * len(SHRINKAGES) if with_risks else 0))
+    sizes = np.diff(trees.roots)
+    by_node = np.empty((sizes.max(), risks.shape[1]))
     for number in range(len(draws)):
         tree = _from_root(trees, number)
         n_unseen = 0
@@ -118,7 +176,11 @@ def tally_out_of_bag(
             changes[number, 0] += 1 - judged[row]
             changes[number, 1] += (winner != labels[row]) - wrong[row]
             judged[row], wrong[row] = 1, winner != labels[row]
-    return votes, changes
+        if with_risks:
+            _shrink(tree, sizes[number], SHRINKAGES, by_node.reshape(-1))
+            for slot in range(n_unseen):
+                _add_risks(by_node, leaves[slot], risks, unseen[slot])
+    return votes, changes, risks
 
 
 def find_leaf(tree: Trees, row: Floats) -> int:
