@@ -113,7 +113,8 @@ def scale():
             work(X)
         fit, scores, errors = np.diff([*clock, time.process_time()])
         print(
-            f"{title}: fit {fit:.2f} s, {megabytes:.0f} MB; scores {scores:.3f} s; errors {errors:.3f} s"
+            f"{title}: fit {fit:.2f} s, {megabytes:.0f} MB;",
+            f"scores {scores:.3f} s; errors {errors:.3f} s",
         )
     for n_rows in (2_000, 20_000):
         areas = []
@@ -132,6 +133,7 @@ TRUTHS = {
     "curves": (8, lambda X: X[:, 0] + np.abs(X[:, 1]) + np.tanh(2 * X[:, 2]) - 1),
     "rare": (8, lambda X: X[:, :2] @ [0.8, 0.5] - 2.8),
     "strong": (8, lambda X: X[:, :3] @ [3, 2, -1]),
+    "3 of 100": (100, lambda X: X[:, :3] @ [1.5, -1, 0.5]),
     "wide": (600, lambda X: X[:, :100].sum(axis=1) / 25),
 }
 

@@ -11,15 +11,12 @@ from sklearn.utils import Tags, assert_all_finite, check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from classifier.data.cells import distinct_texts, numeric_columns
 from classifier.errors import InputError
-from classifier.phrases import quoted
+from classifier.models.encoding import MAX_CATEGORIES as MAX_CATEGORIES
+from classifier.models.encoding import encode_frame
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
-
-# With one code for every other category and one for missing, a category fits in a byte.
-MAX_CATEGORIES = 254
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -66,7 +63,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _learn_table(self, X: Any, y: Any) -> tuple[Floats, Integers]:
         """Learn the columns and classes. Returns the matrix and each row's index in `classes_`."""
-        self.categories_ = _find_categories(X) if isinstance(X, pd.DataFrame) else {}
+        self.categories_ = {}
         values = self._matrix(X, reset=True)
         self.classes_, labels = np.unique(_diagnoses(y, len(values)), return_inverse=True)
         if self.two_classes_only and len(self.classes_) != 2:
@@ -77,10 +74,14 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             )
         return values, labels
 
+    @np.errstate(invalid="ignore")  # scikit-learn looks for infinity in a sum, which can overflow
     def _matrix(self, X: Any, reset: bool) -> Floats:
         if isinstance(X, pd.DataFrame):
             validate_data(self, X, reset=reset, skip_check_array=True)
-            return check_array(_encode_frame(X, self.categories_), **_MATRIX_RULES)
+            values, categories = encode_frame(X, None if reset else self.categories_)
+            if reset:
+                self.categories_ = categories
+            return check_array(values, **_MATRIX_RULES)
         if self.categories_:
             raise InputError("This model has categorical features. Pass a DataFrame.")
         if not reset and self._is_ready(X):
@@ -133,38 +134,3 @@ def _diagnoses(y: Any, n_rows: int) -> NDArray[Any]:
     if len(labels) != n_rows:
         raise InputError(f"X has {n_rows} rows and y has {len(labels)}. Give one diagnosis a row.")
     return labels
-
-
-def _find_categories(table: pd.DataFrame) -> dict[int, list[str]]:
-    categories = {}
-    for column in np.flatnonzero(~numeric_columns(table.infer_objects())).tolist():
-        codes, texts = distinct_texts(table.iloc[:, column])
-        counts = np.bincount(codes[codes >= 0], minlength=len(texts))
-        commonest = np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
-        categories[column] = sorted((texts[code] for code in commonest), key=str.casefold)
-    return categories
-
-
-def _encode_frame(table: pd.DataFrame, categories: dict[int, list[str]]) -> Floats:
-    if not categories:
-        return _numbers(table)
-    values = np.empty(table.shape, order="F")
-    continuous = [column for column in range(table.shape[1]) if column not in categories]
-    values[:, continuous] = _numbers(table.iloc[:, continuous])
-    for column, known in categories.items():
-        codes, texts = distinct_texts(table.iloc[:, column])
-        position = {text: code for code, text in enumerate(known)}
-        translated = [position.get(text, len(known)) for text in texts]
-        values[:, column] = np.array([*translated, np.nan])[codes]
-    return values
-
-
-def _numbers(table: pd.DataFrame) -> Floats:
-    try:
-        return table.to_numpy(dtype=np.float64, na_value=np.nan)
-    except (TypeError, ValueError):
-        names = quoted(table.columns[~numeric_columns(table)])
-        raise InputError(
-            f"Found text in {names}, where the model was trained on numbers. "
-            "Replace the text with a number, or leave the cell empty."
-        ) from None

@@ -3,6 +3,7 @@
 Rows are stored in tiles small enough to stay in the fastest cache between the forward and the
 backward pass, so an epoch reads the table once. Reading is what limits a large table, so its
 cells are kept in single precision, while sums across tiles stay double. Inputs must be finite.
+A column of many categories is not written out as indicators: each cell is a slot in a table.
 """
 
 from typing import Any, NamedTuple
@@ -19,50 +20,71 @@ LARGE_TABLE = 500_000  # cells
 REORDER = {"reassoc", "contract"}  # lets sums vectorise, without assuming away NaN
 
 
+class Rows(NamedTuple):
+    """terms : (rows, terms), scaled. slots : (rows, coded columns), as in `Indicators`."""
+
+    terms: Floats
+    slots: NDArray[np.uint32]
+    labels: Integers
+
+
+class Coding(NamedTuple):
+    """For each coded term: its column among the coded ones, and how it is filled and scaled."""
+
+    owners: Integers
+    fills: Floats
+    offsets: Floats
+    scales: Floats
+
+
 class Tiles(NamedTuple):
-    """cells : (tiles, columns * TILE), column by column. signs : (tiles, TILE).
+    """cells, slots : (tiles, columns * TILE), column by column. signs : (tiles, TILE).
 
     The first column is the intercept's ones. A sign is 1 for disease, -1 for healthy, and 0 for
     the padding of the last tile.
     """
 
     cells: NDArray[Any]
+    slots: NDArray[np.uint32]
     signs: NDArray[Any]
     n_rows: int
 
 
 def descend(
     weights: Floats,
-    training: tuple[Floats, Integers],
-    validation: tuple[Floats, Integers],
+    training: Rows,
+    validation: Rows,
+    coding: Coding,
     rate: float,
     l2: float,
     epochs: int,
     progress: Progress,
 ) -> tuple[Floats, Floats]:
-    """Descend from `weights`, whose first entry is the intercept.
+    """Descend from `weights`, which hold the intercept, the written terms, then the coded ones.
 
     Returns the final weights and the history, shape (epochs + 1, 4): cost and accuracy on the
     training rows, then on the validation rows.
     """
-    n_rows, n_columns = training[0].shape
+    n_rows, n_columns = training.terms.shape
     if n_columns > 2 * n_rows + 100 and epochs > n_rows:
-        return _descend_in_span(weights, training, validation, rate, l2, epochs, progress)
-    precision = np.float32 if training[0].size > LARGE_TABLE else np.float64
+        return _descend_in_span(weights, training, validation, coding, rate, l2, epochs, progress)
+    precision = np.float32 if training.terms.size > LARGE_TABLE else np.float64
     train, validate = _tile(*training, precision), _tile(*validation, precision)
     padded = np.zeros(train.cells.shape[1] // TILE)
-    padded[: len(weights)] = weights
+    padded[: n_columns + 1], coded = weights[: n_columns + 1], weights[n_columns + 1 :].copy()
+    work = sum(tiles.cells.size + 8 * tiles.slots.size for tiles in (train, validate))
     history = np.empty((epochs + 1, 4))
-    for span in spans(epochs + 1, CELLS_PER_CALL // (train.cells.size + validate.cells.size) + 1):
-        _run_epochs(padded, train, validate, rate, l2, history[span], epochs - span.start)
+    for span in spans(epochs + 1, CELLS_PER_CALL // work + 1):
+        steps_left = epochs - span.start
+        _run_epochs(padded, coded, train, validate, coding, rate, l2, history[span], steps_left)
         progress(span.stop / (epochs + 1))
-    return padded[: len(weights)], history
+    return np.append(padded[: n_columns + 1], coded), history
 
 
 def _descend_in_span(
     weights: Floats,
-    training: tuple[Floats, Integers],
-    validation: tuple[Floats, Integers],
+    training: Rows,
+    validation: Rows,
     *settings: Any,
 ) -> tuple[Floats, Floats]:
     """The same descent on a wide table, in as many columns as it has rows.
@@ -70,18 +92,22 @@ def _descend_in_span(
     Every step is a sum of training rows, so the weights move only within their span. One more
     column carries the part of the starting weights that lies outside it.
     """
-    basis, triangle = np.linalg.qr(training[0].T)
-    inside = weights[1:] @ basis
-    basis = np.column_stack([basis, weights[1:] - basis @ inside])
+    intercept, written, coded = np.split(weights, [1, 1 + training.terms.shape[1]])
+    basis, triangle = np.linalg.qr(training.terms.T)
+    inside = written @ basis
+    basis = np.column_stack([basis, written - basis @ inside])
     narrow = np.column_stack([triangle.T, np.zeros(len(triangle))])
-    start = np.concatenate([weights[:1], inside, [1.0]])
     found, history = descend(
-        start, (narrow, training[1]), (validation[0] @ basis, validation[1]), *settings
+        np.concatenate([intercept, inside, [1.0], coded]),
+        training._replace(terms=narrow),
+        validation._replace(terms=validation.terms @ basis),
+        *settings,
     )
-    return np.append(found[0], basis @ found[1:]), history
+    intercept, inside, coded = np.split(found, [1, 1 + narrow.shape[1]])
+    return np.concatenate([intercept, basis @ inside, coded]), history
 
 
-def _tile(values: Floats, labels: Integers, precision: type) -> Tiles:
+def _tile(values: Floats, slots: NDArray[np.uint32], labels: Integers, precision: type) -> Tiles:
     n_rows, n_tiles = len(values), -(-len(values) // TILE)
     n_columns = -(-(values.shape[1] + 1) // 4) * 4  # the passes take four columns at a time
     # Start on a cache line, or every other vector would straddle two.
@@ -94,7 +120,15 @@ def _tile(values: Floats, labels: Integers, precision: type) -> Tiles:
         cells[: len(rows), 1 : values.shape[1] + 1, row] = rows
     signs: NDArray[Any] = np.zeros(n_tiles * TILE, precision)
     signs[:n_rows] = 2 * labels - 1
-    return Tiles(cells.reshape(n_tiles, n_columns * TILE), signs.reshape(n_tiles, TILE), n_rows)
+    padded = np.zeros((n_tiles * TILE, slots.shape[1]), np.uint32)
+    padded[:n_rows] = slots
+    turned = padded.reshape(n_tiles, TILE, slots.shape[1]).transpose(0, 2, 1).copy()
+    return Tiles(
+        cells.reshape(n_tiles, n_columns * TILE),
+        turned.reshape(n_tiles, slots.shape[1] * TILE),
+        signs.reshape(n_tiles, TILE),
+        n_rows,
+    )
 
 
 @kernel(fastmath={"contract"}, forceinline=True)
@@ -110,15 +144,27 @@ def _exp_of_negative(size: float) -> float:
 
 @kernel(allocates=False, fastmath=REORDER)
 def _sweep(
-    weights: Floats, tiles: Tiles, scores: NDArray[Any], gradient: Floats, learn: bool
+    weights: Floats,
+    table: Floats,
+    tiles: Tiles,
+    scores: NDArray[Any],
+    gradient: Floats,
+    by_slot: Floats,
+    learn: bool,
 ) -> tuple[float, float]:
-    """Mean cost and accuracy. With `learn`, also adds the summed gradient to `gradient`."""
+    """Mean cost and accuracy. With `learn`, also adds the summed gradient to `gradient`, and
+    the errors of the rows that have each slot of `table` to `by_slot`.
+    """
     cost = right = 0.0
     narrow = scores.dtype.type
     for tile in range(len(tiles.cells)):
-        cells, signs = tiles.cells[tile], tiles.signs[tile]
+        cells, slots, signs = tiles.cells[tile], tiles.slots[tile], tiles.signs[tile]
         for row in range(TILE):
             scores[row] = 0.0
+        for start in range(0, len(slots), TILE):
+            own = slots[start : start + TILE]
+            for row in range(TILE):
+                scores[row] += table[own[row]]
         for column in range(0, len(weights), 4):
             four = cells[column * TILE : (column + 4) * TILE]
             a, b = narrow(weights[column]), narrow(weights[column + 1])
@@ -153,25 +199,55 @@ def _sweep(
             gradient[column + 1] += b
             gradient[column + 2] += c
             gradient[column + 3] += d
+        for start in range(0, len(slots) if learn else 0, TILE):
+            own = slots[start : start + TILE]
+            for row in range(TILE):
+                by_slot[own[row]] += scores[row]
     return cost / tiles.n_rows, right / tiles.n_rows
+
+
+@kernel(allocates=False)
+def _fill_table(coded: Floats, coding: Coding, bases: Floats, table: Floats) -> None:
+    """What each slot adds to a score, as `Indicators.table` gives it once the descent is over."""
+    blanks = table[len(coded) :]
+    bases[:], blanks[:] = 0.0, 0.0
+    for term, owner in enumerate(coding.owners):
+        table[term] = coded[term] / coding.scales[term]
+        bases[owner] += table[term] * coding.offsets[term]
+        blanks[owner] += table[term] * (coding.fills[term] - coding.offsets[term])
+    for term, owner in enumerate(coding.owners):
+        table[term] -= bases[owner]
 
 
 @kernel()
 def _run_epochs(
     weights: Floats,
+    coded: Floats,
     training: Tiles,
     validation: Tiles,
+    coding: Coding,
     rate: float,
     l2: float,
     history: Floats,
     steps_left: int,
 ) -> None:
     scores, gradient = np.empty(TILE, training.cells.dtype), np.empty(len(weights))
+    bases = np.empty(training.slots.shape[1] // TILE)
+    table, by_slot = np.empty(len(coded) + len(bases)), np.empty(len(coded) + len(bases))
     for epoch in range(len(history)):
-        gradient[:] = 0.0
-        history[epoch, 0], history[epoch, 1] = _sweep(weights, training, scores, gradient, True)
-        history[epoch, 2], history[epoch, 3] = _sweep(weights, validation, scores, gradient, False)
+        gradient[:], by_slot[:] = 0.0, 0.0
+        _fill_table(coded, coding, bases, table)
+        history[epoch, 0], history[epoch, 1] = _sweep(
+            weights, table, training, scores, gradient, by_slot, True
+        )
+        history[epoch, 2], history[epoch, 3] = _sweep(
+            weights, table, validation, scores, gradient, by_slot, False
+        )
         for column in range(len(weights) if epoch < steps_left else 0):
             weights[column] -= rate / training.n_rows * gradient[column]
             if column:  # Dividing has the same optimum as subtracting, and cannot overshoot.
                 weights[column] /= 1.0 + rate * l2
+        for term in range(len(coded) if epoch < steps_left else 0):
+            errors = by_slot[term] + coding.fills[term] * by_slot[len(coded) + coding.owners[term]]
+            slope = (errors - coding.offsets[term] * gradient[0]) / coding.scales[term]
+            coded[term] = (coded[term] - rate / training.n_rows * slope) / (1.0 + rate * l2)

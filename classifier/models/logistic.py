@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 
 from classifier.compute import Progress, unwatched
@@ -16,10 +17,12 @@ from classifier.models.base import (
     require_number,
     shares_from_log_odds,
 )
-from classifier.models.descent import descend
+from classifier.models.descent import Coding, Rows, descend
+from classifier.models.indicators import Indicators
 
 CURVES = ["train_cost", "train_accuracy", "validation_cost", "validation_accuracy"]
 SCALINGS = ("minmax", "standard")
+MOST_WRITTEN_OUT = 6  # categories in one column
 
 
 class GradientLogistic(TableClassifier):
@@ -62,12 +65,16 @@ class GradientLogistic(TableClassifier):
         """Descend on `X`. The validation rows are only measured. `classes_[1]` is the disease."""
         self._check_settings()
         values, labels = self._learn_table(X, y)
-        terms = self._learn_terms(values)
-        start = check_random_state(self.random_state).normal(0, 0.01, terms.shape[1])
-        weights, history = descend(
-            np.append(0.0, start),
-            (terms, labels),
-            self._validation(X_val, y_val),
+        self._learn_terms(values)
+        coded = self._coded_terms()
+        weights = np.append(0.0, check_random_state(self.random_state).normal(0, 0.01, len(coded)))
+        order = np.append(0, 1 + np.argsort(coded, kind="stable"))
+        scaling = (each[coded] for each in (self.fills_, self.offsets_, self.scales_))
+        weights[order], history = descend(
+            weights[order],
+            self._rows(values, labels),
+            self._rows(*self._validation(X_val, y_val)),
+            Coding(self._coded_indicators().owners, *scaling),
             float(self.learning_rate),
             float(self.l2),
             int(self.epochs),
@@ -83,9 +90,11 @@ class GradientLogistic(TableClassifier):
 
     def contributions(self, X: Any) -> Floats:
         """How far each feature moves the score from `baseline_score()`, shape (rows, features)."""
-        by_term = (self._scaled_terms(self.encode(X)) - self.means_) * self.coef_
-        by_feature = np.zeros((len(by_term), self.n_features_in_))
-        np.add.at(by_feature.T, self.term_columns(), by_term.T)
+        values, continuous = self.encode(X), self._continuous()
+        by_feature, own = np.empty(values.shape), slice(len(continuous))
+        offsets = self._scaled_numbers(values) - self.means_[own]
+        by_feature[:, continuous] = offsets * self.coef_[0, own]
+        by_feature[:, list(self.categories_)] = self._by_category(values, centred=True)
         return by_feature
 
     def baseline_score(self) -> float:
@@ -94,10 +103,8 @@ class GradientLogistic(TableClassifier):
 
     def term_columns(self) -> Integers:
         """The feature that each entry of `coef_` comes from."""
-        sizes = [len(known) for known in self.categories_.values()]
-        return np.append(
-            self._continuous(), np.repeat(np.array(list(self.categories_), np.intp), sizes)
-        )
+        indicators = self._indicators()
+        return np.append(self._continuous(), indicators.columns[indicators.owners])
 
     def equation(self) -> tuple[float, pd.Series]:
         """The intercept, and each term's weight in the table's own units."""
@@ -124,58 +131,80 @@ class GradientLogistic(TableClassifier):
 
     def _validation(self, X: Any, y: Any) -> tuple[Floats, Integers]:
         if X is None and y is None:
-            return np.empty((0, len(self.fills_))), np.empty(0, np.intp)
+            return np.empty((0, self.n_features_in_)), np.empty(0, np.intp)
         if X is None or y is None:
             raise InputError("X_val and y_val belong together. Give both or neither.")
         check_consistent_length(X, y)
         labels = pd.Index(self.classes_).get_indexer(column_or_1d(y))
         if (labels < 0).any():
             raise InputError("y_val holds a class that y does not. Use the same classes in both.")
-        return self._scaled_terms(self._matrix(X, reset=False)), labels
+        return self._matrix(X, reset=False), labels
 
     def _continuous(self) -> Integers:
         return np.delete(np.arange(self.n_features_in_), list(self.categories_))
 
-    def _learn_terms(self, values: Floats) -> Floats:
-        continuous = self._continuous()
-        terms = self._terms(values)
-        numbers, indicators = terms[:, : len(continuous)], terms[:, len(continuous) :]
-        self.fills_ = np.append(
-            np.nan_to_num(centiles(numbers, [0.5])), np.nanmean(indicators, axis=0)
-        )
-        np.copyto(terms, self.fills_, where=np.isnan(terms))
-        self.offsets_, self.scales_ = np.zeros(terms.shape[1]), np.ones(terms.shape[1])
+    def _indicators(self) -> Indicators:
+        return Indicators(self._category_counts())
+
+    def _learn_terms(self, values: Floats) -> None:
+        numbers, indicators = values[:, self._continuous()], self._indicators()
+        medians = np.nan_to_num(centiles(numbers, [0.5]))[0]
+        np.copyto(numbers, medians, where=np.isnan(numbers))
+        shares, deviations = indicators.describe(indicators.slots(values))
+        self.fills_, means = np.append(medians, shares), np.append(numbers.mean(axis=0), shares)
+        self.offsets_, self.scales_ = np.zeros(len(means)), np.ones(len(means))
         if self.scaling:
-            low, spread = terms.min(axis=0), np.ptp(terms, axis=0)
-            standard = self.scaling == "standard"
-            self.offsets_ = terms.mean(axis=0) if standard else low
+            self.offsets_ = np.append(numbers.min(axis=0), shares == 1)
+            scales = spreads = np.append(np.ptp(numbers, axis=0), shares < 1)
+            if self.scaling == "standard":
+                self.offsets_, scales = means, np.append(numbers.std(axis=0), deviations)
             # An infinite scale silences a constant, whose random starting weight never learns.
-            self.scales_ = np.where(spread > 0, terms.std(axis=0) if standard else spread, np.inf)
-        terms -= self.offsets_
-        terms /= self.scales_
-        self.means_ = terms.mean(axis=0)
-        return terms
+            self.scales_ = np.where(spreads > 0, scales, np.inf)
+        self.means_ = (means - self.offsets_) / self.scales_
 
-    def _terms(self, values: Floats) -> Floats:
-        terms = values[:, self.term_columns()]
-        start = self.n_features_in_ - len(self.categories_)
-        for known in self.categories_.values():
-            codes = terms[:, start : start + len(known)]
-            codes[:] = np.where(codes < len(known), codes == np.arange(len(known)), np.nan)
-            start += len(known)
-        return terms
+    def _scaled_numbers(self, values: Floats) -> Floats:
+        numbers = values[:, self._continuous()]
+        own = slice(numbers.shape[1])
+        np.copyto(numbers, self.fills_[own], where=np.isnan(numbers))
+        numbers -= self.offsets_[own]
+        numbers /= self.scales_[own]
+        return numbers
 
-    def _scaled_terms(self, values: Floats) -> Floats:
-        terms = self._terms(values)
-        np.copyto(terms, self.fills_, where=np.isnan(terms))
-        terms -= self.offsets_
-        terms /= self.scales_
-        return terms
+    def _coded_terms(self) -> NDArray[np.bool_]:
+        """Which terms descend as codes. A few indicators are quicker written out."""
+        indicators = self._indicators()
+        many = indicators.sizes[indicators.owners] > MOST_WRITTEN_OUT
+        return np.append(np.zeros(len(self._continuous()), bool), many)
+
+    def _rows(self, values: Floats, labels: Integers) -> Rows:
+        terms, indicators = self._scaled_numbers(values), self._indicators()
+        first = terms.shape[1]
+        chosen = np.flatnonzero(~self._coded_terms()[first:])
+        if len(chosen):
+            written = indicators.written_out(indicators.slots(values), self.fills_[first:], chosen)
+            written -= self.offsets_[first + chosen]
+            written /= self.scales_[first + chosen]
+            terms = np.hstack([terms, written])
+        return Rows(terms, self._coded_indicators().slots(values), labels)
+
+    def _coded_indicators(self) -> Indicators:
+        counts = self._category_counts().items()
+        return Indicators({column: size for column, size in counts if size > MOST_WRITTEN_OUT})
+
+    def _by_category(self, values: Floats, centred: bool) -> Floats:
+        """Each categorical feature's part of the score, shape (rows, categorical features)."""
+        indicators, own = self._indicators(), slice(len(self._continuous()), None)
+        weights, fills = self.coef_[0, own] / self.scales_[own], self.fills_[own]
+        table = indicators.table(weights, fills, fills if centred else self.offsets_[own])
+        return table[indicators.slots(values)]
 
     def _scores(self, values: Floats) -> Floats:
         # In a matrix product, the last bit of a row's score would depend on its place in the table.
-        terms = np.multiply(self._scaled_terms(values), self.coef_, order="C")
-        return terms.sum(axis=1) + self.intercept_[0]
+        numbers = self._scaled_numbers(values)
+        scores = np.multiply(numbers, self.coef_[:, : numbers.shape[1]], order="C").sum(axis=1)
+        if self.categories_:
+            scores += self._by_category(values, centred=False).sum(axis=1)
+        return scores + self.intercept_[0]
 
     def _shares(self, values: Floats) -> Floats:
         return shares_from_log_odds(self._scores(values))

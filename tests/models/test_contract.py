@@ -45,3 +45,12 @@ def test_text_among_numbers_is_refused_by_column(model, wdbc_xy):
     fitted = clone(model).fit(X, y)
     with pytest.raises(InputError, match="“mean area”.*Replace the text"):
         fitted.predict(X.assign(**{"mean area": "large"}))
+
+
+@pytest.mark.parametrize("dtype", [object, "category"])
+def test_categories_are_the_texts_that_occur_however_they_are_stored(dtype):
+    cells = pd.Series(["b", " b", 4.0, "4", None, "A", "unused"], dtype=object).astype(dtype)
+    X = pd.DataFrame({"kind": cells})
+    model = MidpointClassifier().fit(X[:6], [0, 1] * 3)
+    assert model.categories_ == {0: ["4", "A", "b"]}
+    np.testing.assert_array_equal(model.encode(X)[:, 0], [2, 2, 0, 0, np.nan, 1, 3])

@@ -1,8 +1,12 @@
+import tracemalloc
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.special import expit
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_validate, train_test_split
@@ -146,3 +150,36 @@ def test_a_wide_table_gets_the_weights_of_a_plain_loop():
     np.testing.assert_allclose(
         GradientLogistic(0.1, 30, None, l2=0.2).fit(X, y).coef_[0], weights, atol=1e-12
     )
+
+
+@pytest.mark.parametrize("scaling", ["minmax", "standard", None])
+@pytest.mark.parametrize("sizes", [[1, 3, 40, 9], [12] + [3] * 120], ids=["long", "wide"])
+def test_categories_descend_like_their_indicators(sizes, scaling):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({f"c{j}": random.integers(0, size, 70) for j, size in enumerate(sizes)})
+    X = X.astype("str").mask(random.random(X.shape) < 0.1).assign(age=random.normal(size=70))
+    y, train, rest = random.integers(0, 2, 70), slice(60), slice(60, None)
+    ours = GradientLogistic(0.02, 80, scaling, l2=0.1).fit(X[train], y[train], X[rest], y[rest])
+    written = X[["age"]].to_dict("series")
+    for column, known in ours.categories_.items():
+        cells = X.iloc[:, column]
+        for category in known:
+            term = (cells == category).astype(float).where(cells.isin(known))
+            written[f"{cells.name}: {category}"] = term.fillna(term[train].mean())
+    Z = pd.DataFrame(written)
+    plain = clone(ours).fit(Z[train], y[train], Z[rest], y[rest])
+    assert ours.term_names() == list(Z)
+    for name in ("coef_", "intercept_", "offsets_", "scales_", "means_", "history_"):
+        np.testing.assert_allclose(getattr(ours, name), getattr(plain, name), atol=1e-10)
+    np.testing.assert_allclose(ours.decision_function(X), plain.decision_function(Z), atol=1e-10)
+
+
+def test_memory_follows_the_cells_not_the_categories():
+    codes = np.random.default_rng(0).integers(0, 250, (20_000, 8))
+    X, y = pd.DataFrame(codes, dtype="category"), np.arange(20_000) % 2
+    GradientLogistic(epochs=1).fit(X[:500], y[:500])
+    tracemalloc.start()
+    GradientLogistic(epochs=1).fit(X, y).contributions(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10 * codes.nbytes

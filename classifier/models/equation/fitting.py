@@ -13,11 +13,13 @@ from classifier.models.base import Floats, Integers
 from classifier.models.equation.patients import Patients
 from classifier.models.equation.prior import Prior, shrink_codes
 from classifier.models.equation.ridge import ByRows, ByTerms, Design
+from classifier.models.equation.stretching import find_stretch
 from classifier.models.equation.terms import CELLS_PER_BLOCK, Terms
 from classifier.models.equation.uncertainty import Uncertainty, few_factors
 
 MOST_STEPS = 50
 MOST_HALVINGS = 10
+LONGEST_STEP = 4.0  # in log odds, or as much as the score itself
 TOLERANCE = 0.01  # of a score, or of 1 where that is more
 LEAST_INFORMATION = 1e-8
 
@@ -36,6 +38,13 @@ class _Point(NamedTuple):
     weights: Floats
     scores: Floats
 
+    def towards(self, other: "_Point", length: float) -> "_Point":
+        return _Point(
+            self.intercept + length * (other.intercept - self.intercept),
+            self.weights + length * (other.weights - self.weights),
+            self.scores + length * (other.scores - self.scores),
+        )
+
 
 @dataclass
 class _Column:
@@ -46,7 +55,7 @@ class _Column:
     shares: Floats
 
     def sums(self, by_row: Floats) -> Floats:
-        return np.bincount(self.places, by_row, len(self.shares) + 1)[:-1]
+        return np.bincount(self.places, by_row, len(self.shares) + 1)[:-1].astype(float)
 
     def effects(self, weights: Floats) -> Floats:
         return np.append(weights - self.shares @ weights, 0.0)[self.places]
@@ -61,11 +70,27 @@ def fit_logistic(
         progress(0.9 * (1 - 0.8**step))
         if fitter.step():
             break
+    fitter.loosen()
     shifts, spread = fitter.leave_out(patients)
     uncertainty = fitter.uncertainty(patients, spread)
     progress(1.0)
     intercept, weights, scores = fitter.point
-    return Fit(intercept, weights, uncertainty, scores - shifts)
+    fit = Fit(intercept, weights, uncertainty, scores - shifts)
+    if terms.n_dense < len(patients):
+        return fit
+    stretch = find_stretch(fit.held_out_scores - intercept, labels, fitter.counts)
+    return _stretched(fit, *stretch) if stretch else fit
+
+
+def _stretched(fit: Fit, factor: float, intercept: float) -> Fit:
+    """The factor is itself unsure: the intervals reach back to where the scores were."""
+    old = fit.uncertainty
+    doubt = fit.weights[: len(old.centre)] * (factor - 1) / 2
+    uncertainty = old._replace(
+        factors=np.vstack([old.factors, doubt]), signs=np.append(old.signs, 1)
+    )
+    held_out = intercept + factor * (fit.held_out_scores - fit.intercept)
+    return Fit(intercept, factor * fit.weights, uncertainty, held_out)
 
 
 class _Fitter:
@@ -89,15 +114,17 @@ class _Fitter:
         wrong = expit(-self.signs * old.scores)
         self.information = self.counts * np.maximum(wrong * (1 - wrong), LEAST_INFORMATION)
         self.residuals = self.counts * self.signs * wrong
-        new, before = self._propose(), self._cost(old)
+        target, before = self._propose(), self._cost(old)
+        moves = np.abs(target.scores - old.scores)
+        # Far from the optimum, a rare finding would be sent to where the cost has no curvature.
+        length = 1 / max((moves / np.maximum(np.abs(old.scores), LONGEST_STEP)).max(), 1)
         for _ in range(MOST_HALVINGS):
-            if self._cost(new) <= before:
+            self.point = old.towards(target, length)
+            if self._cost(self.point) <= before * (1 + 1e-6):
                 break
-            new = _Point(*((one + other) / 2 for one, other in zip(old, new, strict=True)))  # type: ignore[operator, arg-type]
-        self.point = new
-        self.residuals -= self.information * (new.scores - old.scores)
-        moved = np.abs(new.scores - old.scores) / np.maximum(np.abs(new.scores), 1)
-        return bool(moved.max() < TOLERANCE)
+            length /= 2
+        self.residuals -= self.information * (self.point.scores - old.scores)
+        return bool((moves < TOLERANCE * np.maximum(np.abs(old.scores), 1)).all())
 
     def _propose(self) -> _Point:
         """The optimum of the cost's quadratic approximation, one block of terms after another."""
@@ -115,7 +142,9 @@ class _Fitter:
         for column in self.columns:
             scores -= column.effects(weights[column.span])
             weights[column.span], self.variances[column.span] = shrink_codes(
-                column.sums(information), column.sums(totals - information * scores)
+                column.sums(information),
+                column.sums(totals - information * scores),
+                len(self.columns),
             )
             scores += column.effects(weights[column.span])
         return _Point(intercept, weights, scores)
@@ -125,21 +154,30 @@ class _Fitter:
         losses = np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0)
         return float(self.counts @ losses + point.weights**2 @ (0.5 / self.variances))
 
+    def loosen(self) -> None:
+        """Prepare for `leave_out` and `uncertainty`, once the weights have settled."""
+        dense = self.dense
+        self.variances[dense] = self.prior.loosened(
+            self.point.weights[dense], self.variances[dense]
+        )
+        self.ridge.solve(self.variances[dense])
+
     def _precisions(self, column: _Column) -> Floats:
         return column.sums(self.information) + 1 / self.variances[column.span]
 
     def leave_out(self, patients: Patients) -> tuple[Floats, float]:
         """How far each score owes to its own patient: one Newton step back, with no refit.
 
-        Also gives the mean variance of a patient's dense score when left out. The intercept stays,
-        as in stratified folds; otherwise every case would lower the prevalence that it is given.
+        Also gives the mean variance of a patient's dense score when left out. The average score
+        stays, as in stratified folds, or every case would lower the prevalence that it is given.
         """
         roots, shifts = np.sqrt(self.information), np.empty(len(self.signs))
         pulls, spread = self.residuals / roots, 0.0
+        intercepts = roots / np.sqrt(self.information.sum() * (1 + 1e-6))  # safe for one patient
         width = min(self.design.terms.n_dense, len(roots))
         for rows in patients.batches(max(CELLS_PER_BLOCK // (width + 1), 256)):
             root = self.ridge.hat_root(rows.ravel()).reshape(*rows.shape, width)
-            shifts[rows] = _without_own(root, pulls[rows]) / roots[rows]
+            shifts[rows] = _without_own(root, intercepts[rows], pulls[rows]) / roots[rows]
             leverages = np.einsum("ijk,ijk->i", root, root)
             spread += (leverages / np.maximum(1 - leverages, 1e-3)).sum()
         for column in self.columns:
@@ -156,22 +194,33 @@ class _Fitter:
         for column in self.columns:
             variances[column.span] = 1 / self._precisions(column)
         if isinstance(self.ridge, ByTerms) and (len(centre) < len(patients) or not design.is_kept):
-            factors, signs = self.ridge.root, np.ones(len(centre))
+            dense = Uncertainty(
+                0.0, centre, variances[self.dense], self.ridge.root, np.ones(len(centre))
+            )
         else:
             weighted = design.rows(slice(None)) - centre
-            weighted *= np.sqrt(self.information)[:, np.newaxis]
-            variances[self.dense], factors, signs = few_factors(
-                weighted, self.variances[self.dense], patients, spread
+            roots = np.sqrt(self.information)
+            weighted *= roots[:, np.newaxis]
+            pulls = self.residuals / roots
+            dense = few_factors(
+                weighted, pulls, centre, self.variances[self.dense], patients, spread
             )
-        floor = 1 / float(self.information.sum())
-        return Uncertainty(floor, centre, variances, np.ascontiguousarray(factors), signs)
+        variances[self.dense] = dense.variances
+        floor, factors = (
+            dense.floor + 1 / self.information.sum(),
+            np.ascontiguousarray(dense.factors),
+        )
+        return dense._replace(floor=float(floor), variances=variances, factors=factors)
 
 
-def _without_own(root: Floats, pulls: Floats) -> Floats:
-    """H (I - H)⁻¹ pulls for each patient's block H = root @ root.T of the hat matrix."""
-    turned, pulls = root.transpose(0, 2, 1), pulls[..., np.newaxis]
-    if root.shape[1] > root.shape[2]:
-        rest = np.eye(root.shape[2]) - turned @ root
-        return (root @ np.linalg.solve(rest, turned @ pulls))[..., 0]
-    hat = root @ turned
-    return np.linalg.solve(np.eye(root.shape[1]) - hat, hat @ pulls)[..., 0]
+def _without_own(root: Floats, intercepts: Floats, pulls: Floats) -> Floats:
+    """root rootᵀ (I - H)⁻¹ pulls for each patient, whose block H of the hat matrix is
+    root rootᵀ + intercepts interceptsᵀ.
+    """
+    whole, pulls = np.dstack([root, intercepts]), pulls[..., np.newaxis]
+    turned = whole.transpose(0, 2, 1)
+    if whole.shape[1] > whole.shape[2]:
+        changes = np.linalg.solve(np.eye(whole.shape[2]) - turned @ whole, turned @ pulls)
+    else:
+        changes = turned @ np.linalg.solve(np.eye(whole.shape[1]) - whole @ turned, pulls)
+    return (root @ changes[:, :-1])[..., 0]

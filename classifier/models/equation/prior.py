@@ -5,7 +5,10 @@ feature departs from those by a factor of its own, which makes the prior a Stude
 feature is shrunk little, and does not loosen the penalty on the weak ones.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from classifier.models.base import Floats
 from classifier.models.equation.terms import Terms
@@ -13,7 +16,8 @@ from classifier.models.equation.terms import Terms
 DEGREES_OF_FREEDOM = 4.0
 # A scale's square root is half-normal, with these variances: for lines, then for bends.
 WIDEST = np.array([1.0, 1 / 16])
-CODE_VARIANCES = np.geomspace(1e-7, 30, 100)
+FLATTEST = 0.1  # the curvature in the tails of a t is negative
+CODE_VARIANCES = np.geomspace(1e-10, 30, 120)
 
 
 class Prior:
@@ -32,10 +36,20 @@ class Prior:
         self._breadths[is_gap] = 4.0
         self._scales = 2 * WIDEST / max(len(first), 2)
         self._factors = np.ones(len(first))
+        self._counts: NDArray[Any] = np.zeros(len(first))
 
     def variances(self) -> Floats:
         """One for each dense term."""
         return (self._scales[self._kinds] * self._factors)[self._groups] * self._breadths
+
+    def loosened(self, weights: Floats, variances: Floats) -> Floats:
+        """The variances that match the prior's curvature at `weights`.
+
+        A large weight widens its own prior, so it follows the data more freely than `variances`
+        say. Held-out scores and intervals that ignored this would flatter the fit.
+        """
+        freedom = (DEGREES_OF_FREEDOM + self._counts)[self._groups]
+        return variances / np.maximum(1 - 2 * weights**2 / (variances * freedom), FLATTEST)
 
     def update(self, weights: Floats, determined: Floats) -> None:
         """One of MacKay's steps towards the most probable variances, on the log scale.
@@ -44,18 +58,19 @@ class Prior:
         """
         kinds, size = self._kinds, len(self._kinds)
         squares = np.bincount(self._groups, weights * weights / self._breadths, size)
-        counts = np.bincount(self._groups, determined, size)
+        counts = self._counts = np.bincount(self._groups, determined, size)
         observed = np.bincount(kinds, squares / self._factors, 2) + self._scales
         self._scales = observed / (np.bincount(kinds, counts, 2) + self._scales / WIDEST)
         observed = DEGREES_OF_FREEDOM + squares / self._scales[kinds]
         self._factors = observed / (DEGREES_OF_FREEDOM + counts)
 
 
-def shrink_codes(information: Floats, totals: Floats) -> tuple[Floats, float]:
+def shrink_codes(information: Floats, totals: Floats, n_columns: int) -> tuple[Floats, float]:
     """The weights of a column of many categories, and their prior variance.
 
     Each category's unshrunk effect is `totals / information`. So many of them can choose a
     variance of their own, which is how an irrelevant column comes to count for nearly nothing.
+    Its root is half-Cauchy, and the narrower the more such columns there are to get lucky.
     """
     variances = CODE_VARIANCES[:, np.newaxis]
     kept = 1 / (1 + variances * information)
@@ -63,9 +78,9 @@ def shrink_codes(information: Floats, totals: Floats) -> tuple[Floats, float]:
     means = kept @ totals / precisions
     misfits = (kept * (totals - means[:, np.newaxis] * information) ** 2) @ (1 / information)
     evidence = np.log(kept).sum(axis=1) - np.log(precisions) - misfits
-    belief = (evidence + np.log(CODE_VARIANCES) - CODE_VARIANCES / WIDEST[0]) / 2
+    belief = (evidence + np.log(CODE_VARIANCES)) / 2 - np.log1p(CODE_VARIANCES * n_columns**2)
     chances = np.exp(belief - belief.max())
-    variance = float(np.exp(chances @ np.log(CODE_VARIANCES) / chances.sum()))
+    variance = float(chances @ CODE_VARIANCES / chances.sum())
     kept = 1 / (1 + variance * information)
     mean = kept @ totals / (kept @ information)
     return variance * kept * (totals - mean * information), variance

@@ -5,6 +5,7 @@ weight. The intercept is free, so the terms are centred on their weighted mean.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
@@ -77,7 +78,7 @@ class ByRows:
         self._weighted = rows - self.centre
         self._weighted *= roots[:, np.newaxis]
         self._response = totals / roots
-        self._hat_root: Floats | None = None
+        self._hat_root: Any = None
 
     def solve(self, variances: Floats) -> tuple[Floats, Floats]:
         """As in `ByTerms`."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from classifier.compute import kernel
-from classifier.models.base import Floats
+from classifier.models.base import Floats, Integers
 from classifier.models.equation.patients import Patients
 from classifier.models.equation.terms import Indices, Terms, blocks
 
@@ -51,14 +51,20 @@ class Uncertainty(NamedTuple):
 
 
 def few_factors(
-    weighted: Floats, variances: Floats, patients: Patients, spread: float
-) -> tuple[Floats, Floats, Floats]:
-    """Variances, factors and signs for a table with more terms than patients.
+    weighted: Floats,
+    pulls: Floats,
+    centre: Floats,
+    variances: Floats,
+    patients: Patients,
+    spread: float,
+) -> Uncertainty:
+    """The uncertainty of the dense terms of a table with more terms than patients.
 
     Its exact covariance spans the training rows, which could be read back from it. So only the
     main directions stay exact, as long as many patients share them. All others keep one part of
     their prior `variances`, such that the patients' scores have the held-out variance `spread`.
     `weighted` holds the centred terms times the root of their information, and is overwritten.
+    `pulls` holds the residuals divided by that root.
     """
     weighted *= np.sqrt(variances)
     if len(weighted) <= weighted.shape[1]:
@@ -66,18 +72,35 @@ def few_factors(
     else:
         loadings, lengths, _ = np.linalg.svd(weighted, full_matrices=False)
         strengths = lengths**2
-    kept, exposed = [], np.zeros(len(patients))
-    for factor in np.argsort(-strengths)[: len(patients) // PATIENTS_PER_FACTOR]:
-        with_it = exposed + np.bincount(patients.of_rows, loadings[:, factor] ** 2)
-        if strengths[factor] > 1e-6 and with_it.max() <= MOST_OF_A_PATIENT:
-            kept.append(factor)
-            exposed = with_it
+    strongest = np.argsort(-strengths)[: len(patients) // PATIENTS_PER_FACTOR]
+    kept = _widely_shared(loadings, strongest[strengths[strongest] > 1e-6], pulls, patients)
     main, left = strengths[kept], 1 / (1 + strengths[kept])
     others = max(strengths.sum() - main.sum(), 1e-12)
     part = np.clip((spread - main @ left) / others, 1 / (1 + strengths.max()), 1)
     directions = (loadings[:, kept] / np.sqrt(main)).T @ weighted
     factors = directions * np.sqrt(variances) * np.sqrt(np.abs(left - part))[:, np.newaxis]
-    return part * variances, factors, np.where(left < part, -1.0, 1.0)
+    # The centre leans towards unusual patients, so it too is kept only along these directions.
+    scaled = centre * np.sqrt(variances)
+    along = directions @ scaled @ directions
+    floor, signs = part * ((scaled - along) ** 2).sum(), np.where(left < part, -1.0, 1.0)
+    return Uncertainty(floor, along / np.sqrt(variances), part * variances, factors, signs)
+
+
+def _widely_shared(
+    loadings: Floats, candidates: Integers, pulls: Floats, patients: Patients
+) -> list[int]:
+    """The factors to keep, so that no combination of them is mostly one patient.
+
+    The weights count as one more, since they are the rows combined by `pulls`.
+    """
+    kept, basis = [], pulls[:, np.newaxis] / (np.linalg.norm(pulls) + 1e-12)
+    for factor in candidates.tolist():
+        new = loadings[:, factor] - basis @ (loadings[:, factor] @ basis)
+        wider = np.column_stack([basis, new / (np.linalg.norm(new) + 1e-12)])
+        if np.bincount(patients.of_rows, (wider**2).sum(axis=1)).max() <= MOST_OF_A_PATIENT:
+            kept.append(factor)
+            basis = wider
+    return kept
 
 
 @kernel()

@@ -176,12 +176,12 @@ class ID3Forest(TableClassifier):
 
         blocks = self._blocks(trees, len(training.values))
         tallies = map_on_threads(tally, blocks, thread_count(self.n_jobs))
-        votes, changes, risks = zip(*tallies, strict=True)
-        judged, wrong = np.sum(changes, axis=0).cumsum(axis=0).T
+        votes, changes, risks = map(np.concatenate, zip(*tallies, strict=True))
+        judged, wrong = changes.reshape(len(blocks), -1, 2).sum(axis=0).cumsum(axis=0).T
         with np.errstate(invalid="ignore"):  # NaN until some tree has left a row out
             sizes = pd.RangeIndex(1, self.n_estimators + 1, name="trees")
             curve = pd.Series(wrong / judged, sizes, name="error")
-            return _as_shares(np.concatenate(votes)), curve, np.concatenate(risks)
+            return _as_shares(votes), curve, risks / votes.sum(axis=1, keepdims=True)
 
     def _shares(self, values: Floats) -> Floats:
         return self._tally(values, np.empty((0, 0)))[0]
@@ -192,13 +192,14 @@ class ID3Forest(TableClassifier):
         if cache is None or cache[0] is not self.trees_ or cache[1] != self.shrinkage_:
             by_node = node_risks(self.trees_, float(self.shrinkage_))
             cache = self._risk_cache = self.trees_, self.shrinkage_, by_node
-        return self._tally(values, cache[2])
+        shares, later = self._tally(values, cache[2])
+        return shares, _with_first_class(later)
 
     def _tally(self, values: Floats, by_node: Floats) -> tuple[Floats, Floats]:
         def tally(span: slice) -> tuple[Floats, Floats]:
             filled = fill_missing(values[span].copy(), self.fills_)
             votes, risks = tally_votes(self.trees_, filled, by_node)
-            return _as_shares(votes), np.clip(risks / (len(self.trees_.roots) - 1), 0, 1)
+            return _as_shares(votes), risks / (len(self.trees_.roots) - 1)
 
         blocks = self._blocks(self.trees_, len(values))
         shares, risks = zip(*map_on_threads(tally, blocks, thread_count(self.n_jobs)), strict=True)
@@ -216,14 +217,17 @@ def _as_shares(votes: Floats) -> Floats:
     return with_ties_to_last(votes / votes.sum(axis=1, keepdims=True))
 
 
-def _best_shrinkage(sums: Floats, labels: NDArray[np.intp]) -> tuple[float, Floats]:
-    """The shrinkage of the lowest log loss, and its risks. `sums` is from `tally_out_of_bag`."""
-    sums = sums.reshape(len(labels), -1, len(SHRINKAGES))
-    own = sums[np.arange(len(labels)), labels]
-    # Dividing by a row's number of trees would change the loss of every shrinkage alike.
-    best = int(np.log(np.maximum(own, 1e-12)).sum(axis=0).argmax())
-    with np.errstate(invalid="ignore"):
-        return SHRINKAGES[best], sums[..., best] / sums[..., best].sum(axis=1, keepdims=True)
+def _with_first_class(later: Floats) -> Floats:
+    """The risks of all classes, from those of the later ones along the second axis."""
+    return np.clip(np.concatenate([1 - later.sum(axis=1, keepdims=True), later], axis=1), 0, 1)
+
+
+def _best_shrinkage(later: Floats, labels: NDArray[np.intp]) -> tuple[float, Floats]:
+    """The shrinkage of the lowest log loss, and its risks. `later` is from `_out_of_bag`."""
+    risks = _with_first_class(later.reshape(len(labels), -1, len(SHRINKAGES)))
+    own = risks[np.arange(len(labels)), labels]
+    best = int(np.log(np.fmax(own, 1e-12)).sum(axis=0).argmax())  # NaN costs all of them alike
+    return SHRINKAGES[best], risks[..., best].copy()
 
 
 def _seed(random_state: Any) -> int:

@@ -83,45 +83,52 @@ def _size(tree: Trees, node: int) -> float:
     return size
 
 
-@kernel(allocates=False)
+@kernel()
 def _shrink(tree: Trees, n_nodes: int, shrinkages: tuple[float, ...], risks: Floats) -> None:
-    """Write one tree's risks, flattened from shape (nodes, classes, shrinkages).
+    """Write one tree's risks, flattened from shape (nodes, classes but the first, shrinkages).
 
     Hierarchical shrinkage: on the way down, each change in a class's share is divided by
     1 + shrinkage / the size of the node that is split.
     """
-    counts, n_classes, width = tree.counts, tree.counts.shape[1], len(shrinkages)
-    for label in range(n_classes):
-        risks[label * width : (label + 1) * width] = counts[0, label] / _size(tree, 0)
-    for node in range(n_nodes):  # a child comes after its parent
-        if not tree.branches[node]:
-            continue
+    counts, n_later, width = tree.counts, tree.counts.shape[1] - 1, len(shrinkages)
+    for label in range(n_later):
+        risks[label * width : (label + 1) * width] = counts[0, label + 1] / _size(tree, 0)
+    strengths, dampings = np.array(shrinkages), np.empty(width)
+    splits, n_splits = np.empty(n_nodes, np.uint32), 0
+    for node in range(n_nodes):  # listed first, so that there is no branch to guess
+        splits[n_splits] = node
+        n_splits += tree.branches[node] > 0
+    for node in splits[:n_splits]:  # a child comes after its parent
         first, size = np.intp(tree.nodes[node]["child"]), _size(tree, node)
+        for each in range(width):
+            dampings[each] = 1 / (size + strengths[each])
         for child in range(first, first + tree.branches[node]):
             growth = size / _size(tree, child)
-            for label in range(n_classes):
-                change = counts[child, label] * growth - counts[node, label]
-                above = index((node * n_classes + label) * width)
-                below = index((child * n_classes + label) * width)
+            for label in range(n_later):
+                change = counts[index(child), label + 1] * growth - counts[node, label + 1]
+                above = index((node * n_later + label) * width)
+                below = index((child * n_later + label) * width)
                 for each in range(width):
-                    step = change / (size + shrinkages[each])
+                    step = change * dampings[each]
                     risks[below + index(each)] = risks[above + index(each)] + step
 
 
 @kernel()
 def node_risks(trees: Trees, shrinkage: float) -> Floats:
-    """Each node's shrunk class shares, shape (nodes, classes)."""
-    risks = np.empty(trees.counts.shape)
+    """Each node's shrunk shares of every class but the first, which has the rest."""
+    risks = np.empty((len(trees.counts), trees.counts.shape[1] - 1))
     for number in range(len(trees.roots) - 1):
         own = risks[trees.roots[number] : trees.roots[number + 1]]
-        _shrink(_from_root(trees, number), len(own), (shrinkage,), own.reshape(-1))
+        _shrink(_from_root(trees, number), len(own), (shrinkage,), own.reshape(own.size))
     return risks
 
 
 @kernel(allocates=False, forceinline=True)
-def _add_risks(by_node: Floats, leaf: int, risks: Floats, row: int) -> None:
-    for column in range(risks.shape[1]):
-        risks[index(row), column] += by_node[index(leaf), column]
+def _add_risks(by_node: Floats, leaf: int, risks: Floats, row: int, width: int) -> None:
+    """A constant `width`, which divides the number of columns, lets the loop be unrolled."""
+    for start in range(0, risks.shape[1], width):
+        for each in range(width):
+            risks[index(row), index(start + each)] += by_node[index(leaf), index(start + each)]
 
 
 @kernel()
@@ -138,7 +145,7 @@ def tally_votes(trees: Trees, values: Floats, by_node: Floats) -> tuple[Floats, 
             _add_vote(tree, leaves[row], votes, row)
         own = by_node[trees.roots[number] :]
         for row in range(len(values) if risks.size else 0):
-            _add_risks(own, leaves[row], risks, row)
+            _add_risks(own, leaves[row], risks, row, 1)
     return votes, risks
 
 
@@ -150,13 +157,13 @@ def tally_out_of_bag(
 
     Returns the votes, and for each tree the change that it made to the number of rows judged
     and to the number judged wrongly, shape (trees, 2). Last come the sums of the risks, if
-    wanted, flattened from shape (rows, classes, SHRINKAGES).
+    wanted, flattened from shape (rows, classes but the first, SHRINKAGES).
     """
     n_rows, n_classes = len(values), trees.counts.shape[1]
     votes, changes = np.zeros((n_rows, n_classes)), np.zeros((len(draws), 2), np.int64)
     unseen, leaves = np.zeros((2, _whole_lanes(n_rows)), np.uint32)
     judged, wrong = np.zeros((2, n_rows), np.int64)
-    risks = np.zeros((n_rows, n_classes * len(SHRINKAGES) if with_risks else 0))
+    risks = np.zeros((n_rows, (n_classes - 1) * len(SHRINKAGES) if with_risks else 0))
     sizes = np.diff(trees.roots)
     by_node = np.empty((sizes.max(), risks.shape[1]))
     for number in range(len(draws)):
@@ -177,9 +184,9 @@ def tally_out_of_bag(
             changes[number, 1] += (winner != labels[row]) - wrong[row]
             judged[row], wrong[row] = 1, winner != labels[row]
         if with_risks:
-            _shrink(tree, sizes[number], SHRINKAGES, by_node.reshape(-1))
+            _shrink(tree, sizes[number], SHRINKAGES, by_node.reshape(by_node.size))
             for slot in range(n_unseen):
-                _add_risks(by_node, leaves[slot], risks, unseen[slot])
+                _add_risks(by_node, leaves[slot], risks, unseen[slot], len(SHRINKAGES))
     return votes, changes, risks
 
 
