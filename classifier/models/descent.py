@@ -235,8 +235,10 @@ def _run_epochs(
     bases = np.empty(training.slots.shape[1] // TILE)
     table, by_slot = np.empty(len(coded) + len(bases)), np.empty(len(coded) + len(bases))
     for epoch in range(len(history)):
-        gradient[:], by_slot[:] = 0.0, 0.0
-        _fill_table(coded, coding, bases, table)
+        gradient[:] = 0.0
+        if len(coded):
+            by_slot[:] = 0.0
+            _fill_table(coded, coding, bases, table)
         history[epoch, 0], history[epoch, 1] = _sweep(
             weights, table, training, scores, gradient, by_slot, True
         )
