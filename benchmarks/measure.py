@@ -1,5 +1,6 @@
 """What the benchmarks share: tables, timing and printing."""
 
+import os
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -64,3 +65,10 @@ def _ratio(ours, theirs):
     return (
         f"we are {theirs / ours:.2f}x as fast" if ours < theirs else f"we take {ours / theirs:.2f}x"
     )
+
+
+def corpus():
+    """The tables in the folder that CLASSIFIER_CORPUS names, each with a yes/no `outcome`."""
+    paths = sorted(Path(os.environ["CLASSIFIER_CORPUS"]).glob("*.csv"))
+    tables = {path.stem: pd.read_csv(path) for path in paths}
+    return {name: table for name, table in tables.items() if "outcome" in table}

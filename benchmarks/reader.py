@@ -7,7 +7,7 @@ import pandas as pd
 
 from benchmarks.measure import race, show
 from classifier import read_table
-from classifier.report.export import to_xlsx
+from classifier.views.export import to_xlsx
 
 
 def table(rows, columns, counts=False):

@@ -20,7 +20,7 @@ from classifier.comparison.protocol import QUICK
 from classifier.comparison.workers import stop_idle_workers
 from classifier.data.checks import run_checks
 from classifier.data.summary import correlations, table_one
-from classifier.report.document import make_report
+from classifier.views.document import make_report
 
 SHAPES = {
     "569 x 30": (569, 30),

@@ -2,16 +2,19 @@
 
 from classifier.comparison.run import compare
 from classifier.comparison.score import mlcps
-from classifier.comparison.winner import refit
 from classifier.data.cohort import Cohort
 from classifier.data.reading import read_table
 from classifier.data.split import SplitPlan
 from classifier.errors import InputError
+from classifier.kinds import register
+from classifier.kinds.base import ModelKind, Raw
+from classifier.kinds.training import Settings
 from classifier.models import GradientLogistic, ID3Forest, MidpointClassifier
-from classifier.study.fitting import Settings
-from classifier.study.risk import Threshold
-from classifier.study.study import Study, load, train
+from classifier.study.model import Threshold
+from classifier.study.session import train
+from classifier.study.study import Study, load
 from classifier.study.validation import cross_validate
+from classifier.study.winner import refit
 
 __all__ = [
     "Cohort",
@@ -19,6 +22,8 @@ __all__ = [
     "ID3Forest",
     "InputError",
     "MidpointClassifier",
+    "ModelKind",
+    "Raw",
     "Settings",
     "SplitPlan",
     "Study",
@@ -29,5 +34,6 @@ __all__ = [
     "mlcps",
     "read_table",
     "refit",
+    "register",
     "train",
 ]

@@ -35,6 +35,13 @@ def risk_text(risk: float) -> str:
     return "under 0.1%" if risk < 0.001 else "over 99.9%" if risk > 0.999 else f"{risk:.1%}"
 
 
+def value_text(value: object) -> str:
+    """A patient's value as it was given."""
+    if isinstance(value, str):
+        return value
+    return number_text(float(value), 10) or "missing"  # type: ignore[arg-type]
+
+
 def number_text(value: float, digits: int = 4) -> str:
     """A number to so many significant digits, with all of its whole part. Empty for NaN."""
     if value != value:

@@ -6,29 +6,30 @@ from classifier.data.questions import OpenQuestion, Question
 from classifier.errors import InputError
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
-from classifier.ui.panels import answers, inclusion, overview, roles, source, split
+from classifier.ui.panels import answers, files, inclusion, overview, roles, split
 from classifier.ui.workspace import workspace
 
 space = workspace()
-st.title("Data" if space.dataset else "Cancer Classifier", anchor=False)
-if not space.dataset:
+st.title("Data" if space.source else "Cancer Classifier", anchor=False)
+if not space.source:
     show.text(
         "Train three diagnostic models on your own table of patients, see how good they are, and "
         "see why each patient gets a diagnosis. Use the file as you have it: missing values, "
         "categories and titles are fine."
     )
-source.choose_file(space)
+files.choose_file(space)
 if box := widgets.folded("Open saved models"):
     with box:
-        source.choose_model_file(space)
-source.describe_model_file(space)
-if space.opened and not space.dataset:
+        files.choose_study_file(space)
+files.receive(space)
+files.describe_study_file(space)
+if space.saved and not space.source:
     show.next_step("Classify new patients", "classify")
 
-if dataset := space.dataset:
-    source.describe_file(dataset)
+if source := space.source:
+    files.describe_file(source)
     top = st.container()
-    source.preview(space, dataset)
+    files.preview(space, source)
     choices, outcome = st.container(), st.container()
     trainer = None
     questions: tuple[Question, ...] = ()
@@ -41,21 +42,22 @@ if dataset := space.dataset:
             st.error(md(error))
         else:
             space.start_training()
-            roles.describe(space, dataset, trainer)
+            roles.describe(space, source, trainer)
             show.next_step("See the trained models", "train")
     with top:
-        answers.ask(space, dataset, questions)
+        if not split.ask_about_test_file(space, questions):
+            answers.ask(space, source, questions)
     with choices:
-        roles.choose_roles(space, dataset, questions)
+        roles.choose_roles(space, source, questions)
     if box := widgets.folded("Features"):
         with box:
-            roles.choose_features(space, dataset)
+            roles.choose_features(space, source)
     if box := widgets.folded("Patients to include"):
         with box:
-            inclusion.choose_patients(space, dataset)
+            inclusion.choose_patients(space, source)
     if box := widgets.folded("Training, validation and test patients"):
         with box:
-            split.choose_split(space, dataset)
+            split.choose_split(space, source)
 
     if trainer:
         views = ["Checks", "Summary by class", "Classes and gaps", "Distributions", "Correlations"]

@@ -2,20 +2,21 @@
 
 import streamlit as st
 
-from classifier.study.study import Study
-from classifier.ui import show
-from classifier.ui.panels import breakdown, lookup, other_table
+from classifier.ui.panels import breakdown, form, lookup
 from classifier.ui.workspace import workspace
 
 space = workspace()
 st.title("Patient", anchor=False)
 study = space.study()
 
-if chosen := lookup.choose_patient(space, study.data()[0]):
-    explanation = show.derived("explanation", Study.explain, study, *chosen)
-    breakdown.show_glance(study, explanation)
-    breakdown.show_votes(study, explanation)
-    with st.container(horizontal=True):
-        if st.button("What if the values were different?", type="primary"):
-            other_table.try_values(space, explanation.values, chosen[0])
-        breakdown.offer_sheet(study, explanation)
+line = st.container(horizontal=True, vertical_alignment="bottom")
+picker = line.container(horizontal=True, vertical_alignment="bottom", width="content")
+if study.cohort or space.notes.get("mistake"):
+    breakdown.sheet_button(space, line)
+if explanation := lookup.choose_patient(space, study, picker):
+    breakdown.show_glance(explanation)
+    breakdown.show_votes(space, explanation)
+    if st.button("What if the values were different?", type="primary"):
+        form.start_from(space, explanation)
+else:
+    breakdown.forget_sheet(space)

@@ -6,9 +6,9 @@ from typing import Any
 import plotly.graph_objects as go
 
 from classifier.charts import theme
-from classifier.charts.theme import axis, line, model_style, plain, reference
+from classifier.charts.theme import axis, line, plain, reference
 from classifier.evaluation import curves
-from classifier.evaluation.results import TITLES, Evaluation
+from classifier.evaluation.results import Evaluation
 
 _SHARE = {"tickformat": ".0%", "range": [-0.02, 1.02]}
 _HEIGHT = 420
@@ -44,7 +44,7 @@ def charts_for(
 
 def roc(evaluation: Evaluation, disease: int) -> go.Figure:
     points = {name: curves.roc(evaluation.outcomes(name, disease)) for name in evaluation.models}
-    traces = [line(*each.to_numpy().T, **model_style(name)) for name, each in points.items()]
+    traces = [line(*each.to_numpy().T, **_style(evaluation, name)) for name, each in points.items()]
     traces.append(reference([0, 1], [0, 1], "Chance"))
     x, y = axis("False alarms (1 − specificity)", **_SHARE), axis("Sensitivity", **_SHARE)
     return theme.figure("ROC curve", traces, x, y, _HEIGHT)
@@ -54,7 +54,7 @@ def precision_recall(evaluation: Evaluation, disease: int) -> go.Figure:
     traces = [
         line(
             *curves.precision_recall(evaluation.outcomes(name, disease)).to_numpy().T,
-            **model_style(name),
+            **_style(evaluation, name),
         )
         for name in evaluation.models
     ]
@@ -71,7 +71,9 @@ def calibration(evaluation: Evaluation, disease: int) -> go.Figure:
         )
         reach = {"array": high - observed, "arrayminus": observed - low, "thickness": 1, "width": 0}
         traces.append(
-            line(predicted, observed, mode="lines+markers", error_y=reach, **model_style(name))
+            line(
+                predicted, observed, mode="lines+markers", error_y=reach, **_style(evaluation, name)
+            )
         )
     traces.append(reference([0, 1], [0, 1], "Ideal"))
     x, y = axis("Predicted risk", **_SHARE), axis("Share who have the disease", **_SHARE)
@@ -83,7 +85,7 @@ def decision_curve(evaluation: Evaluation, disease: int) -> go.Figure:
         name: curves.net_benefit(evaluation.outcomes(name, disease)) for name in evaluation.models
     }
     traces = [
-        line(curves.THRESHOLDS, each["model"].to_numpy(), **model_style(name))
+        line(curves.THRESHOLDS, each["model"].to_numpy(), **_style(evaluation, name))
         for name, each in benefits.items()
     ]
     everyone = benefits[evaluation.models[0]]["everyone"].to_numpy()
@@ -116,4 +118,10 @@ def risk_by_outcome(evaluation: Evaluation, disease: int, model: str) -> go.Figu
         for label, name in enumerate(names)
     ]
     x, y = axis("Predicted risk", **_SHARE), axis("Share of the group", tickformat=".0%")
-    return theme.figure(f"Risk by true outcome: {TITLES[model].lower()}", traces, x, y, 320)
+    return theme.figure(
+        f"Risk by true outcome: {evaluation.titles[model].lower()}", traces, x, y, 320
+    )
+
+
+def _style(evaluation: Evaluation, model: str) -> theme.Trace:
+    return {"name": evaluation.titles[model], **theme.series_style(evaluation.models.index(model))}

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from classifier.evaluation.results import BASELINE, TITLES
 from classifier.phrases import shorten
 
 Trace = dict[str, Any]
@@ -31,7 +30,6 @@ CONFIG = {
 
 _CLASSES = (HEALTHY, *SERIES, "#E6C700", "#6A5ACD", NEUTRAL)
 _PATTERNS = ("", "/", ".", "x", "-", "\\", "+", "|")
-_MODELS = {"forest": 0, "logistic": 1, "midpoint": 2}
 
 
 def plain(text: object, length: int = 40) -> str:
@@ -42,6 +40,10 @@ def plain(text: object, length: int = 40) -> str:
 def class_colour(label: int, n_classes: int) -> str:
     """Only a disease gets the disease's colour, so many classes never do."""
     return (HEALTHY, DISEASE)[label] if n_classes == 2 else _CLASSES[label % len(_CLASSES)]
+
+
+def class_colours(classes: tuple[str, ...]) -> dict[str, str]:
+    return {name: class_colour(label, len(classes)) for label, name in enumerate(classes)}
 
 
 def class_marker(label: int, n_classes: int) -> Trace:
@@ -55,11 +57,6 @@ def series_style(number: int) -> Trace:
     number %= len(SERIES)
     marker = {"color": SERIES[number], "symbol": SYMBOLS[number], "size": 8}
     return {"line": {"color": SERIES[number], "dash": DASHES[number]}, "marker": marker}
-
-
-def model_style(model: str) -> Trace:
-    style = {"line": {"color": NEUTRAL}} if model == BASELINE else series_style(_MODELS[model])
-    return {"name": TITLES[model], **style}
 
 
 def line(x: Any, y: Any, **style: Any) -> Trace:

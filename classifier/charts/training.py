@@ -1,5 +1,7 @@
 """Charts of how the models learned."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -101,7 +103,7 @@ def importance(forest: ID3Forest) -> go.Figure:
     return theme.bars(title, theme.largest(shares, MOST_BARS), x, theme.TEAL, ".1%")
 
 
-def tally(trees: dict[str, float]) -> go.Figure:
+def tally(trees: Mapping[str, float]) -> go.Figure:
     return theme.class_bars("The trees' votes", pd.Series(trees), axis("Trees"), ",.4~g")
 
 
@@ -128,9 +130,10 @@ def learning_curve(curve: pd.DataFrame) -> go.Figure:
             curve.index.to_numpy(),
             curve[name].to_numpy(),
             mode="lines+markers",
-            **theme.model_style(name),
+            name=name,
+            **theme.series_style(number),
         )
-        for name in curve.columns
+        for number, name in enumerate(curve.columns)
     ]
     return theme.figure(
         "Learning curve", traces, axis("Training rows"), axis("AUC"), showlegend=True

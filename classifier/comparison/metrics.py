@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from classifier.models.base import Floats, Integers
+from classifier.data.arrays import Floats, Integers
 
 METRICS = {
     "accuracy": "Accuracy",

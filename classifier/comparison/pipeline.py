@@ -17,10 +17,10 @@ from threadpoolctl import ThreadpoolController
 from classifier.comparison.metrics import average_precision, score_all
 from classifier.comparison.protocol import ALGORITHMS, RESAMPLERS
 from classifier.comparison.selection import select_columns
+from classifier.data.arrays import Floats, Integers
 from classifier.data.cells import numeric_columns
 from classifier.data.profile import centiles
 from classifier.evaluation.recalibration import fit_platt
-from classifier.models.base import Floats, Integers
 
 MOST_CATEGORIES = 20
 

@@ -20,7 +20,6 @@ from classifier.models import GradientLogistic, ID3Forest, MidpointClassifier
 from classifier.phrases import quoted
 
 DUMMY, NO_RESAMPLING = "Dummy", "no resampling"
-INNER_FOLDS = 3
 SVM_SELECTOR_ROWS = 5000  # beyond this, LDA alone ranks the features
 
 
@@ -91,7 +90,3 @@ QUICK = Protocol(
     3,
     2,
 )
-
-
-def pipeline_name(algorithm: str, resampler: str) -> str:
-    return f"{algorithm} + {resampler}"

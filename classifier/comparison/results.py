@@ -10,28 +10,47 @@ from scipy.special import stdtr
 
 from classifier.comparison.metrics import METRICS
 from classifier.comparison.protocol import DUMMY, Protocol
+from classifier.comparison.recipe import Recipe
 from classifier.comparison.score import Weights, largest_mlcps, mlcps
+from classifier.data.arrays import Integers
 from classifier.data.cohort import Cohort
-from classifier.models.base import Integers
+from classifier.errors import InputError
 
 SIGNATURE_PIPELINES = 10
 _AXES = list(METRICS)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """`folds` has a row for each pipeline, outer fold and selector.
+    """How some pipelines did under the same nested cross-validation.
 
-    on_all_rows : by resampler and selector, the features that are selected on all of `rows`
+    folds : a row for each pipeline, outer fold and selector
+    on_all_rows : by resampler and selector, the features that are selected on all compared rows
     failures : by pipeline, why it could not run
+    patients : the cohort and the rows that were compared, unless this came from a study file
+
+    Example
+    -------
+    `compare(cohort).leaderboard()` ranks the pipelines, and `.recipe()` names the best.
     """
 
-    cohort: Cohort
-    rows: Integers
+    features: tuple[str, ...]
+    n_rows: int
     protocol: Protocol
     folds: pd.DataFrame
     on_all_rows: dict[str, dict[str, Integers]]
     failures: dict[str, str]
+    patients: tuple[Cohort, Integers] | None = None
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {len(self.scores)} pipelines on {self.n_rows:,} rows>"
+
+    def recipe(self, name: str | None = None) -> Recipe:
+        """The parts of a pipeline, by default the best by MLcps, for `Settings(winner=...)`."""
+        name = name or str(self.scores.index[0])
+        if name not in self.choices.index:
+            raise InputError(f"There is no pipeline “{name}”. Choose one from the scores.")
+        return Recipe(*(self.choices[part][name] for part in Recipe._fields))
 
     @property
     def n_repeats(self) -> int:
@@ -95,12 +114,12 @@ class Comparison:
     def signature(self) -> tuple[str, ...]:
         """The features that all of those select when they are refitted on all rows."""
         shared: Any = reduce(np.intersect1d, self._final_features) if self._final_features else []
-        return tuple(self.cohort.roles.features[column] for column in shared)
+        return tuple(self.features[column] for column in shared)
 
     @cached_property
     def selection(self) -> pd.DataFrame:
         """By how many of those pipelines each feature is selected, and in what share of folds."""
-        names, empty = list(self.cohort.roles.features), np.empty(0, np.intp)
+        names, empty = list(self.features), np.empty(0, np.intp)
         in_folds = self._nested["features"][
             self._nested["pipeline"].isin(self.signature_pipelines)
         ].tolist()

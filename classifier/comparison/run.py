@@ -12,21 +12,20 @@ from classifier.comparison.metrics import METRICS
 from classifier.comparison.pipeline import Outcome, Task, as_matrix, run_task
 from classifier.comparison.protocol import (
     ALGORITHMS,
-    INNER_FOLDS,
     RESAMPLERS,
     SVM_SELECTOR_ROWS,
     Protocol,
-    pipeline_name,
 )
+from classifier.comparison.recipe import pipeline_name
 from classifier.comparison.results import Comparison
 from classifier.comparison.selection import SELECTORS, step_for
 from classifier.comparison.workers import run_in_order
 from classifier.compute import Progress, thread_count, unwatched
+from classifier.data.arrays import Integers
 from classifier.data.checks import count_terms
 from classifier.data.cohort import Cohort
-from classifier.data.split import make_folds, require_patients
-from classifier.errors import InputError
-from classifier.models.base import Integers
+from classifier.data.split import INNER_FOLDS, make_folds, require_patients
+from classifier.errors import InputError, require_type
 
 
 def compare(
@@ -40,7 +39,19 @@ def compare(
     rows: Integers | None = None,
     progress: Progress = unwatched,
 ) -> Comparison:
-    """By default the published protocol, on all rows with a diagnosis."""
+    """Rank pipelines by nested cross-validation; by default the published 36, ten times.
+
+    Parameters
+    ----------
+    algorithms, resamplers : names; each algorithm is tried after each resampler
+    rows : the positions of the rows to compare on, by default all with a diagnosis
+    progress : called with the share that is done; raising in it stops the work
+
+    Example
+    -------
+    `compare(cohort, repeats=1, algorithms=["LDA", "Dummy"]).scores`
+    """
+    require_type("cohort", cohort, Cohort, "Cohort.from_table(table)")
     protocol = Protocol(
         tuple(dict.fromkeys(algorithms)), tuple(dict.fromkeys(resamplers)), folds, repeats, seed
     )
@@ -210,5 +221,11 @@ class Run:
                 f"No pipeline can run. {reasons} Choose other algorithms or resamplers."
             )
         return Comparison(
-            self.cohort, self.rows, self.protocol, folds, on_all_rows, dict(self._failures)
+            self.cohort.roles.features,
+            len(self.rows),
+            self.protocol,
+            folds,
+            on_all_rows,
+            dict(self._failures),
+            (self.cohort, self.rows),
         )

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from classifier.comparison.svm import solve_svm
-from classifier.models.base import Floats, Integers
+from classifier.data.arrays import Floats, Integers
 
 FEWEST_FEATURES = 3
 FOLDS = 3

@@ -7,7 +7,7 @@ of the rows nearest to the margin.
 import numpy as np
 
 from classifier.compute import kernel
-from classifier.models.base import Floats, Integers
+from classifier.data.arrays import Floats, Integers
 
 TOLERANCE = 1e-6
 MOST_ROUNDS = 2000

@@ -1,4 +1,4 @@
-"""From the arguments of `Cohort.from_table` to a draft, refusing what cannot be meant."""
+"""From the arguments of `Cohort.from_table` to column choices, refusing what cannot be meant."""
 
 from collections.abc import Callable, Mapping
 from numbers import Real
@@ -10,8 +10,8 @@ import pandas as pd
 from classifier.data.cells import cell_text, distinct_texts
 from classifier.data.classes import among, recorded_classes
 from classifier.data.cohort import Cohort
+from classifier.data.column_choices import ColumnChoices, OpenQuestion
 from classifier.data.columns import column_kinds
-from classifier.data.draft import Draft, OpenQuestion
 from classifier.data.identity import VISIT_PLACES, suggest_patient_id
 from classifier.data.roles import ODD_CELL_CHOICES, find_columns
 from classifier.data.suggest import suggest_label
@@ -44,36 +44,36 @@ def settle_arguments(
         given["patient_id"] = suggest_patient_id(table, kinds, given.get("label"))
     # Left out in Python, these keep many classes apart, and count all the rest as healthy.
     given = {"positive": (), "negative": ()} | given
-    draft = Draft(**given)
-    if draft.label:
-        _check_roles(table, draft)
+    columns = ColumnChoices(**given)
+    if columns.label:
+        _check_roles(table, columns)
     try:
-        return draft.settle(table, kinds)
+        return columns.settle(table, kinds)
     except OpenQuestion as error:
         asked = " ".join(f"{each.text} {each.in_python}" for each in error.questions)
         raise OpenQuestion(asked, error.questions) from None
 
 
-def _check_roles(table: pd.DataFrame, draft: Draft) -> None:
-    label = draft.label
-    if label in (draft.patient_id, draft.group):
+def _check_roles(table: pd.DataFrame, columns: ColumnChoices) -> None:
+    label = columns.label
+    if label in (columns.patient_id, columns.group):
         raise InputError(f"{quoted([label])} is the diagnosis. Choose another ID or grouping.")
     taken = {
-        draft.group: "the grouping",
-        draft.patient_id: "the patient ID",
+        columns.group: "the grouping",
+        columns.patient_id: "the patient ID",
         label: "the diagnosis",
     }
-    for name in taken.keys() & set(draft.only or ()):
+    for name in taken.keys() & set(columns.only or ()):
         raise InputError(f"{quoted([name])} is {taken[name]}. Remove it from the features.")
-    positive, negative = draft.positive or (), draft.negative or ()
-    if twice := among(positive, [*negative, *draft.no_diagnosis]) + among(
-        negative, draft.no_diagnosis
+    positive, negative = columns.positive or (), columns.negative or ()
+    if twice := among(positive, [*negative, *columns.no_diagnosis]) + among(
+        negative, columns.no_diagnosis
     ):
         raise InputError(
             f"{quoted(twice)} stands in two of positive, negative and no_diagnosis. Keep one."
         )
     # The reader may have turned "unknown" into a gap already.
-    named = [*positive, *negative, *(v for v in draft.no_diagnosis if not names_no_diagnosis(v))]
+    named = [*positive, *negative, *(v for v in columns.no_diagnosis if not names_no_diagnosis(v))]
     if named:
         _require_values(str(label), named, recorded_classes(table[label]).index.tolist())
 

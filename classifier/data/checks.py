@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from classifier.data import patients
+from classifier.data.arrays import Integers
 from classifier.data.cells import numeric_columns
 from classifier.data.cohort import Cohort, duplicated
 from classifier.data.columns import Kind, column_kinds
-from classifier.data.patients import Integers
 from classifier.data.profile import centiles
 from classifier.data.split import patients_by_class
 from classifier.phrases import counted, listed, number_text, quoted
@@ -24,7 +24,7 @@ CASES_PER_TERM = 10
 
 
 class Remedy(NamedTuple):
-    """A button's label, and what it adds to a field of the draft or sets in the settings."""
+    """A button's label, and what it adds to a field of the choices or sets in the settings."""
 
     label: str
     field: str

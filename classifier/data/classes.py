@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from classifier.data.arrays import Integers
 from classifier.data.cells import distinct_texts, match_key
-from classifier.data.patients import Integers
 from classifier.data.suggest import MAX_CLASSES, class_counts
 from classifier.data.vocabulary import names_no_diagnosis
 from classifier.errors import InputError

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from classifier.data import columns, patients
+from classifier.data.arrays import Integers
 from classifier.data.cells import as_text
 from classifier.data.classes import Classes
 from classifier.data.columns import PREDICTIVE, Kind
 from classifier.data.identity import person_keys
 from classifier.data.leaks import find_leaks
-from classifier.data.patients import Integers
 from classifier.data.population import Population
 from classifier.data.preparation import prepare_features
 from classifier.data.profile import fingerprint
@@ -73,7 +73,9 @@ class Cohort:
 
         Example: `Cohort.from_table(table, "biopsy", "malignant", include={"stage": ["I", "II"]})`
         """
-        from classifier.data.arguments import settle_arguments  # a draft makes cohorts in turn
+        from classifier.data.arguments import (
+            settle_arguments,  # which makes cohorts in turn
+        )
 
         if patient_id is not AUTOMATIC:
             choices["patient_id"] = patient_id

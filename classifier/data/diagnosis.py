@@ -1,4 +1,4 @@
-"""Settling the diagnosis column and its classes, as far as a draft and its table allow."""
+"""Settling the diagnosis column and its classes, as far as the choices and the table allow."""
 
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,7 +16,7 @@ from classifier.errors import InputError
 from classifier.phrases import quoted
 
 if TYPE_CHECKING:
-    from classifier.data.draft import Draft
+    from classifier.data.column_choices import ColumnChoices
 
 
 class Diagnosis(NamedTuple):
@@ -40,9 +40,11 @@ class Diagnosis(NamedTuple):
         require_two(self.label, self.classes, list(self.no_diagnosis))
 
 
-def find_diagnosis(table: pd.DataFrame, kinds: dict[str, Kind], draft: "Draft") -> Diagnosis:
-    """The draft's choices, the table's where it has none, and questions where neither is sure."""
-    label, sure = (draft.label, True) if draft.label else suggest_label(table, kinds)
+def find_diagnosis(
+    table: pd.DataFrame, kinds: dict[str, Kind], choices: "ColumnChoices"
+) -> Diagnosis:
+    """The column choices's choices, the table's where it has none, and questions where neither is sure."""
+    label, sure = (choices.label, True) if choices.label else suggest_label(table, kinds)
     if label is None:
         raise InputError(
             "No column looks like a diagnosis, with a few classes such as benign and malignant. "
@@ -54,19 +56,19 @@ def find_diagnosis(table: pd.DataFrame, kinds: dict[str, Kind], draft: "Draft") 
         text = f"It is not clear which column is the diagnosis. Is it {quoted([label])}?"
         questions.append(Question("label", text, "Name it as label."))
     column = table[label]
-    counts = recorded_classes(column[included_rows(table, draft)[0]])
-    aside = set(among(counts.index, draft.no_diagnosis))
-    if draft.find_missing:
-        stated = among(counts.index, [*(draft.positive or ()), *(draft.negative or ())])
+    counts = recorded_classes(column[included_rows(table, choices)[0]])
+    aside = set(among(counts.index, choices.no_diagnosis))
+    if choices.find_missing:
+        stated = among(counts.index, [*(choices.positive or ()), *(choices.negative or ())])
         aside |= _undiagnosed(counts) - set(stated)
     found = Diagnosis(label, counts, among(counts.index, aside), None, questions)
-    classes, positive = found.classes, among(found.classes, draft.positive or ())
-    if not draft.positive and len(classes) == 2 and (disease := suggest_positive(classes, label)):
+    classes, positive = found.classes, among(found.classes, choices.positive or ())
+    if not choices.positive and len(classes) == 2 and (disease := suggest_positive(classes, label)):
         positive = (disease,)
-    if not positive and (len(classes) == 2 or draft.positive != ()):
+    if not positive and (len(classes) == 2 or choices.positive != ()):
         return found._replace(questions=[*questions, _which_disease(label, classes)])
     found = found._replace(positive=positive)
-    if positive and _joins_unseen(found, draft):
+    if positive and _joins_unseen(found, choices):
         text = (
             f"{quoted(found.negative, MAX_CLASSES)} would all count as without the disease. Is "
             "that right?"
@@ -95,15 +97,15 @@ def _which_disease(label: str, classes: list[str]) -> Question:
     )
 
 
-def _joins_unseen(found: Diagnosis, draft: "Draft") -> bool:
+def _joins_unseen(found: Diagnosis, choices: "ColumnChoices") -> bool:
     """Whether several classes would be the healthy group without the user having said so."""
-    if len(found.negative) < 2 or found.negative == among(found.negative, draft.negative or ()):
+    if len(found.negative) < 2 or found.negative == among(found.negative, choices.negative or ()):
         return False
-    if draft.negative != ():
+    if choices.negative != ():
         return True
     # "All the rest" was said, but hardly meant for the disease by another name, or for a third
     # answer beside yes and no.
-    return draft.find_missing and any(
+    return choices.find_missing and any(
         _spelt_alike(disease.casefold(), other.casefold())
         or (disease.isalpha() and vocabulary.disease_by_answer([disease, other], ""))
         for disease in found.positive or ()

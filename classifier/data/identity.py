@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from classifier.data import patients, vocabulary
+from classifier.data.arrays import Integers
 from classifier.data.cells import as_text
 from classifier.data.columns import Kind, measured
 from classifier.data.likeness import MOST_ROWS_EACH, keys_of, likeness, likeness_by, lowest
-from classifier.data.patients import Integers
 from classifier.data.roles import Rules
 
 _PART, _BREAK = r"[^-_./:# ]+", r"[-_./:# ]+"

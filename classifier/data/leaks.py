@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from scipy.special import xlogy
 
 from classifier.data import vocabulary
+from classifier.data.arrays import Floats, Integers
 from classifier.data.cells import match_key, numeric_columns
 from classifier.data.codes import as_numbers
 from classifier.data.columns import Kind, measured
-from classifier.data.patients import Integers
 from classifier.data.population import Population
 from classifier.data.roles import Roles
 
@@ -24,8 +24,6 @@ FOLLOW_UP = "is follow-up time, which is known only afterwards"
 AGREEMENT = 0.96  # averaged over the classes; the best honest findings reach about 0.94
 _ROWS_A_CLASS, _COLUMNS_AT_ONCE = 2000, 500
 _MOST_CODES, _MOST_WORDS = 12, 250
-
-Floats = NDArray[np.float64]
 
 
 def find_leaks(

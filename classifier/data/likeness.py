@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from classifier.data import vocabulary
+from classifier.data.arrays import Integers
 from classifier.data.cells import numeric_columns
-from classifier.data.patients import Integers
 
 MOST_ROWS_EACH = 50  # on average; a value that more rows share is a category
 _ROWS, _COLUMNS = 2000, 40

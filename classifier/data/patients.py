@@ -2,13 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from classifier.data.arrays import Integers
 from classifier.data.cells import numeric_columns
-
-Integers = NDArray[np.intp]
 
 
 def same_value(column: pd.Series) -> Integers:

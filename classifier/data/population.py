@@ -4,18 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from classifier.data.arrays import Integers, Mask
 from classifier.data.cells import distinct_texts, match_key
 from classifier.data.classes import Classes, among, recorded_classes, require_two
 from classifier.data.codes import as_numbers
 from classifier.data.identity import person_codes
-from classifier.data.patients import Integers
 from classifier.data.roles import Roles, Rules
 from classifier.errors import InputError
 from classifier.phrases import number_text, quoted
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,43 +1,97 @@
 """What the training rows look like, kept without any row, to judge new patients against."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from classifier.data.arrays import Floats, Integers
 from classifier.data.cells import numeric_columns
-from classifier.data.patients import Integers
+
+if TYPE_CHECKING:
+    from classifier.data.cohort import Cohort
 
 SAMPLE_ROWS = 5000
+SIZE_CENTILES = [0.1, 0.5, 0.9]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Profile:
-    """`ranges` holds the least value, the 5th, 50th and 95th centiles, and the greatest."""
+    """The features as the training rows hold them.
+
+    ranges : the least value, the 5th, 50th and 95th centiles, and the greatest
+    categories : those of the training rows
+    rare : further categories of the table, which are spelled right though no model has met them
+    per_cent : the columns that were written in per cent
+    sizes : three `log_sizes` centiles each: of all rows, the lowest of any class, and the highest
+    """
 
     ranges: dict[str, tuple[float, float, float, float, float]]
     categories: dict[str, tuple[str, ...]]
+    rare: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    per_cent: tuple[str, ...] = ()
+    sizes: dict[str, tuple[float, ...]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, features: pd.DataFrame, rows: Integers) -> "Profile":
+    def of(cls, cohort: "Cohort", rows: Integers) -> "Profile":
+        features = cohort.features
         training, numeric = features.take(rows), numeric_columns(features)
-        values = training.iloc[:, numeric].to_numpy(float)
-        middle = centiles(values[:: len(values) // SAMPLE_ROWS + 1], [0.05, 0.5, 0.95])
+        values, names = training.iloc[:, numeric].to_numpy(float), features.columns[numeric]
+        sample = slice(None, None, len(values) // SAMPLE_ROWS + 1)
+        middle = centiles(values[sample], [0.05, 0.5, 0.95])
         least, greatest = np.fmin.reduce(values), np.fmax.reduce(values)
-        summaries = np.array([least, *np.where(np.isnan(middle), least, middle), greatest]).T
-        ranges = zip(features.columns[numeric].tolist(), summaries.tolist(), strict=True)
-        categories = {
-            name: tuple(training[name].cat.remove_unused_categories().cat.categories)
-            for name in features.columns[~numeric]
-        }
-        return cls({name: tuple(each) for name, each in ranges if each[0] == each[0]}, categories)
+        summaries = np.array([least, *np.where(np.isnan(middle), least, middle), greatest])
+        categories, rare = {}, {}
+        for name in features.columns[~numeric]:
+            spelled, codes = features[name].cat.categories, training[name].cat.codes.to_numpy()
+            seen = np.bincount(codes + np.intp(1), minlength=len(spelled) + 1)[1:] > 0
+            categories[name] = tuple(spelled[seen])
+            if not seen.all():
+                rare[name] = tuple(spelled[~seen])
+        typed = names.intersection(cohort.table.columns[~numeric_columns(cohort.table)])
+        per_cent = tuple(name for name in typed if is_in_per_cent(cohort.table[name]))
+        sizes = _sizes_by_class(values[sample], cohort.labels[rows][sample])
+        return cls(_by_name(names, summaries), categories, rare, per_cent, _by_name(names, sizes))
 
-    def of_only(self, features: tuple[str, ...]) -> "Profile":
-        ranges = {name: self.ranges[name] for name in features if name in self.ranges}
-        return Profile(
-            ranges, {name: self.categories[name] for name in features if name in self.categories}
-        )
+    @cached_property
+    def range_table(self) -> pd.DataFrame:
+        """`ranges`, with a row for each feature."""
+        return pd.DataFrame(np.reshape(list(self.ranges.values()), (-1, 5)), list(self.ranges))
+
+    def spellings(self, name: str) -> tuple[str, ...]:
+        """Every category that the training table has in a column."""
+        return self.categories[name] + self.rare.get(name, ())
+
+    def holds_fractions(self, name: str) -> bool:
+        """Whether 8% would have been written 0.08 in a column."""
+        in_training = self.ranges.get(name, (np.inf,))
+        return name not in self.per_cent and max(map(abs, in_training)) <= 1
+
+
+def is_in_per_cent(column: pd.Series) -> bool:
+    """Whether most cells end in a per cent sign."""
+    return bool(column.dropna().astype("str").str.rstrip().str.endswith("%").mean() > 0.5)
+
+
+def log_sizes(values: Floats) -> Floats:
+    """What a change of units shifts alike in every cell. A zero has no size."""
+    return np.log(np.where(values == 0, np.nan, np.abs(values)))
+
+
+def _sizes_by_class(values: Floats, labels: Integers) -> Floats:
+    logs = log_sizes(values)
+    classes = [centiles(logs[labels == label], SIZE_CENTILES) for label in np.unique(labels)]
+    return np.vstack(
+        [centiles(logs, SIZE_CENTILES), np.fmin.reduce(classes), np.fmax.reduce(classes)]
+    ).round(2)
+
+
+def _by_name(names: pd.Index, figures: Floats) -> dict[str, Any]:
+    known = np.flatnonzero(~np.isnan(figures).any(axis=0))
+    return dict(zip(names[known].tolist(), map(tuple, figures.T[known].tolist()), strict=True))
 
 
 def centiles(values: np.ndarray, shares: list[float]) -> np.ndarray:

@@ -7,7 +7,7 @@ from classifier.errors import InputError
 
 
 class Question(NamedTuple):
-    """`argument` answers it, in a draft and in `Cohort.from_table`; `in_python` says how."""
+    """`argument` answers it, in the choices and in `Cohort.from_table`; `in_python` says how."""
 
     argument: str
     text: str

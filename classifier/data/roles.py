@@ -16,9 +16,9 @@ ODD_CELL_CHOICES = ("number", "missing")
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """What a `Draft` and `Roles` share. docs/columns.md explains each field.
+    """What a `ColumnChoices` and `Roles` share. docs/columns.md explains each field.
 
-    `fill_ids`, `visit_in_id` and `other_ids` are None in a draft that leaves them to the table.
+    `fill_ids`, `visit_in_id` and `other_ids` are None in choices that leave them to the table.
     """
 
     patient_id: str | None = None

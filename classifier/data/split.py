@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from classifier.data.arrays import Integers
 from classifier.data.cohort import Cohort
-from classifier.data.patients import Integers
 from classifier.errors import InputError
 from classifier.phrases import counted, quoted
 
+INNER_FOLDS = 3
 SET_ASIDE = 1 / 9  # what 8:1:1 gives to validation, of the rows that are not for testing
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from classifier.data.arrays import Integers
 from classifier.data.cohort import Cohort
-from classifier.data.patients import Integers
 from classifier.phrases import number_text
 
 MOST_CATEGORIES = 12

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from classifier.evaluation.intervals import Floats
+from classifier.data.arrays import Floats
 from classifier.evaluation.measures import Outcomes, share
 
 GRID = np.linspace(0, 1, 201)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc
 
-from classifier.evaluation.intervals import Floats, Integers
+from classifier.data.arrays import Floats, Integers
 
 
 def paired_test(first: Floats, second: Floats, patients: Integers) -> tuple[float, float, float]:

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from math import isnan, nan, sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.intp]
+from classifier.data.arrays import Floats, Integers
 
 Z = 1.959963984540054
 

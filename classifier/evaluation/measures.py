@@ -12,10 +12,9 @@ from scipy.special import expit, logit
 from scipy.stats import rankdata
 from sklearn.metrics import average_precision_score
 
+from classifier.data.arrays import Floats, Integers
 from classifier.evaluation.intervals import (
     Estimate,
-    Floats,
-    Integers,
     Z,
     count_text,
     effective_size,

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from classifier.evaluation.intervals import Floats
+from classifier.data.arrays import Floats
 
 
 def fit_logistic(

@@ -8,19 +8,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from classifier.data.arrays import Floats, Integers
 from classifier.data.cells import distinct_texts
 from classifier.evaluation import measures
 from classifier.evaluation.difference import all_pairs
-from classifier.evaluation.intervals import Estimate, Floats, Integers
+from classifier.evaluation.intervals import Estimate
 from classifier.evaluation.measures import Outcomes
 
 BASELINE = "commonest"
-TITLES = {
-    "midpoint": "Midpoint vote",
-    "logistic": "Logistic regression",
-    "forest": "Random forest",
-    BASELINE: "Always the commonest class",
-}
+BASELINE_TITLE = "Always the commonest class"
 MAX_SUBGROUPS = 12
 
 
@@ -31,11 +27,19 @@ class Predictions(NamedTuple):
     log_odds: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
-    """`rows` are positions in the table that was evaluated. `folds` is (repeats, rows).
+    """How some models did on the same patients.
 
-    `predictions` holds each model's, and last those of always naming the commonest class.
+    rows : positions in the table that was evaluated
+    folds : (repeats, rows)
+    predictions : each model's, and last those of always naming the commonest class
+    titles : their names on pages
+    remarks : what a reader must know beside the figures, such as rows that were not judged
+
+    Example
+    -------
+    `study.on_test_rows.scores` has a row for each model, and `.estimates` their intervals.
     """
 
     title: str
@@ -45,6 +49,11 @@ class Evaluation:
     patients: Integers
     folds: Integers
     predictions: dict[str, Predictions]
+    titles: dict[str, str]
+    remarks: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Evaluation: {self.title}, {self.n_patients:,} patients>"
 
     @property
     def models(self) -> list[str]:

@@ -5,7 +5,7 @@ import pandas as pd
 from classifier.evaluation.difference import paired_test
 from classifier.evaluation.intervals import Estimate
 from classifier.evaluation.measures import MEASURES
-from classifier.evaluation.results import BASELINE, TITLES, Evaluation
+from classifier.evaluation.results import BASELINE, Evaluation
 from classifier.phrases import counted, listed
 
 
@@ -29,12 +29,14 @@ def estimate_text(estimate: Estimate, measure: str) -> str:
 
 
 def measure_table(
-    columns: dict[str, dict[str, Estimate]], measures: list[str] | None = None
+    columns: dict[str, dict[str, Estimate]],
+    titles: dict[str, str],
+    measures: list[str] | None = None,
 ) -> pd.DataFrame:
     """A row for each measure and a column for each model."""
     keys = measures or list(MEASURES)
     cells = {
-        TITLES.get(name, name): [estimate_text(estimates[key], key) for key in keys]
+        titles[name]: [estimate_text(estimates[key], key) for key in keys]
         for name, estimates in columns.items()
     }
     return pd.DataFrame(cells, [f"{MEASURES[key].title}\n{MEASURES[key].meaning}" for key in keys])
@@ -55,7 +57,7 @@ def verdict(evaluation: Evaluation) -> list[str]:
     """What each model achieves, how sure that is, and whether the models differ."""
     sentences = [_achievement(evaluation, name) for name in evaluation.models]
     sentences += [_against_guessing(evaluation), _between_models(evaluation)]
-    return [sentence for sentence in sentences if sentence]
+    return [sentence for sentence in [*sentences, *evaluation.remarks] if sentence]
 
 
 def _in_100(estimate: Estimate, rest: bool = False) -> str:
@@ -68,7 +70,7 @@ def _in_100(estimate: Estimate, rest: bool = False) -> str:
 
 
 def _achievement(evaluation: Evaluation, model: str) -> str:
-    estimates, title = evaluation.estimates[model], TITLES[model]
+    estimates, title = evaluation.estimates[model], evaluation.titles[model]
     if not evaluation.two_groups:
         return (
             f"{title} names the right class for {_in_100(estimates['accuracy'])} of 100 patients."
@@ -85,7 +87,7 @@ def _against_guessing(evaluation: Evaluation) -> str:
     guess, better = evaluation.right(BASELINE), []
     for name in evaluation.models:
         wins, losses, p = paired_test(evaluation.right(name), guess, evaluation.patients)
-        better += [TITLES[name].lower()] * (wins > losses and p < 0.05)
+        better += [evaluation.titles[name].lower()] * (wins > losses and p < 0.05)
     commonest = evaluation.classes[evaluation.predictions[BASELINE].called[0, 0]]
     if not better:
         conclusion = "No model is clearly right more often than that."
@@ -107,7 +109,8 @@ def _between_models(evaluation: Evaluation) -> str:
     clear = []
     for first, second, wins, losses, p in pairs[pairs["p"] < 0.05].to_numpy().tolist():
         better, worse = (
-            TITLES[name].lower() for name in ((first, second) if wins > losses else (second, first))
+            evaluation.titles[name].lower()
+            for name in ((first, second) if wins > losses else (second, first))
         )
         clear.append(
             f"{better} is right more often than {worse} "

@@ -11,12 +11,10 @@ from sklearn.utils import Tags, assert_all_finite, check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from classifier.data.arrays import Floats, Integers
 from classifier.errors import InputError
 from classifier.models.encoding import MAX_CATEGORIES as MAX_CATEGORIES
 from classifier.models.encoding import encode_frame
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.intp]
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

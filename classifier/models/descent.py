@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.compute import Progress, kernel, spans
-from classifier.models.base import Floats, Integers
+from classifier.data.arrays import Floats, Integers
 
 TILE = 128  # rows
 CELLS_PER_CALL = 100_000_000  # progress is reported, and can cancel, between calls

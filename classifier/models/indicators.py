@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.models.base import Floats, Integers
+from classifier.data.arrays import Floats, Integers
 
 
 class Indicators:

@@ -8,15 +8,10 @@ from numpy.typing import NDArray
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 
 from classifier.compute import Progress, unwatched
+from classifier.data.arrays import Floats, Integers
 from classifier.data.profile import centiles
 from classifier.errors import InputError
-from classifier.models.base import (
-    Floats,
-    Integers,
-    TableClassifier,
-    require_number,
-    shares_from_log_odds,
-)
+from classifier.models.base import TableClassifier, require_number, shares_from_log_odds
 from classifier.models.descent import Coding, Rows, descend
 from classifier.models.indicators import Indicators
 
@@ -159,7 +154,7 @@ class GradientLogistic(TableClassifier):
             if self.scaling == "standard":
                 self.offsets_, scales = means, np.append(numbers.std(axis=0), deviations)
             # An infinite scale silences a constant, whose random starting weight never learns.
-            self.scales_ = np.where(spreads > 0, scales, np.inf)
+            self.scales_ = np.where((spreads > 0) & (scales > 0), scales, np.inf)
         self.means_ = (means - self.offsets_) / self.scales_
 
     def _scaled_numbers(self, values: Floats) -> Floats:

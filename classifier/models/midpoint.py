@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import Tags
 
-from classifier.models.base import Floats, Integers, TableClassifier, with_ties_to_last
+from classifier.data.arrays import Floats, Integers
+from classifier.models.base import TableClassifier, with_ties_to_last
 from classifier.phrases import number_text, quoted
 
 DISEASE, ABSTAINS, HEALTHY = 1, 0, -1

@@ -1,144 +1,137 @@
-"""The model file: JSON and plain arrays in a zip. docs/model-file.md gives the format."""
+"""The container of a study file: JSON and plain arrays in a zip, with a checksum."""
 
 import hashlib
 import io
 import zipfile
-from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-import msgspec
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from classifier.data.limits import MAX_UNPACKED_BYTES
-from classifier.data.reading import read_bytes
-from classifier.errors import ZIP_DAMAGE, InputError
-from classifier.study import stored
-from classifier.study.design import Design, Predictor
-from classifier.study.risk import Calibration, Threshold
-from classifier.study.summary import Summary
+from classifier.data.cells import as_text
+from classifier.data.limits import MAX_UNPACKED_BYTES, check_shape
+from classifier.errors import InputError
+from classifier.kinds.shelf import require
 
-FORMAT = "cancer-classifier"
-VERSION = 1
 MANIFEST, CHECKSUM = "manifest.json", "sha256.txt"
 MAX_MANIFEST_BYTES = 64 * 2**20
+MAX_MEMBERS = 2000
+
+Members = dict[str, bytes]
 
 
-@dataclass(frozen=True)
-class Stamp:
-    format: str
-    version: int
+class Refusal(Exception):
+    """A reason for not opening a file that is more exact than damage."""
 
 
-@dataclass(frozen=True)
-class Manifest(Stamp):
-    design: Design
-    models: dict[str, stored.Header]
-    calibrations: dict[str, Calibration]
-    thresholds: dict[str, Threshold]
-    summaries: tuple[Summary, ...]
+FOREIGN = "This is not a Cancer Classifier model or study file. Choose the file that it saved."
 
 
-def pack(predictor: Predictor, summaries: tuple[Summary, ...]) -> bytes:
-    """The same study always gives the same bytes."""
-    headers = {}
-    members: dict[str, bytes] = {}
-    for name, model in predictor.models.items():
-        headers[name], arrays = stored.take_apart(model)
-        members |= {f"{name}/{key}.npy": _array_bytes(array) for key, array in arrays.items()}
-    manifest = Manifest(
-        FORMAT,
-        VERSION,
-        predictor.design,
-        headers,
-        predictor.calibrations,
-        predictor.thresholds,
-        summaries,
-    )
-    members[MANIFEST] = msgspec.json.encode(manifest, enc_hook=np.generic.item)
+def zipped(members: Members) -> bytes:
+    """The same members always give the same bytes."""
     if _too_large({name: len(content) for name, content in members.items()}):
         raise InputError(
-            "These models are larger than the limit of 1 GB. Use fewer trees to save them."
+            "This study is larger than the limit of 1 GB. Save it with fewer trees, or without "
+            "its patients."
         )
-    members[CHECKSUM] = checksum(members)
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        for name, content in members.items():
+        for name, content in (members | {CHECKSUM: checksum(members)}).items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1)
     return file.getvalue()
 
 
-def write(content: bytes, target: Any) -> None:
-    if isinstance(target, str | PathLike):
-        Path(target).write_bytes(content)
-    else:
-        target.write(content)
+def unzipped(data: bytes) -> Members:
+    """The members, also where someone has unpacked the file and zipped its folder again."""
+    if not data.startswith(b"PK\x03\x04"):
+        raise Refusal(FOREIGN)
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    paths = {PurePosixPath(each.filename.replace("\\", "/")): each for each in archive.infolist()}
+    if len(tops := [path.parent for path in paths if path.name == MANIFEST]) != 1:
+        raise Refusal(FOREIGN)
+    entries = {
+        str(path.relative_to(tops[0])): entry
+        for path, entry in paths.items()
+        if path.is_relative_to(tops[0]) and _is_ours(path)
+    }
+    if _too_large({name: entry.file_size for name, entry in entries.items()}):
+        raise Refusal(
+            "Unpacked, this file is larger than the limit of 1 GB. Save it again with fewer trees."
+        )
+    return {name: _unpack(archive, entry) for name, entry in entries.items()}
 
 
-def read(source: Any) -> tuple[Predictor, tuple[Summary, ...]]:
-    """Open a model file. Nothing in it reaches a kernel before it has been checked."""
-    data = read_bytes(source, MAX_UNPACKED_BYTES)
-    try:
-        members = _members(data)
-        manifest = msgspec.json.decode(members[MANIFEST], type=Manifest)
-        arrays = {
-            name.removesuffix(".npy"): _array(members[name])
-            for name in members
-            if name.endswith(".npy")
-        }
-        models = stored.put_together(manifest.design, manifest.models, arrays)
-        predictor = Predictor(manifest.design, models, manifest.calibrations, manifest.thresholds)
-        stored.check_consistent(predictor, manifest.summaries)
-    except _Refusal as refusal:
-        raise InputError(*refusal.args) from None
-    except (*ZIP_DAMAGE, msgspec.MsgspecError):
-        raise InputError(
-            "This model file is cut short, damaged or altered. Use the file as it was downloaded, "
-            "or train and save again."
-        ) from None
-    return predictor, manifest.summaries
-
-
-def checksum(members: dict[str, bytes]) -> bytes:
+def checksum(members: Members) -> bytes:
     digest = hashlib.sha256()
     for name in sorted(members.keys() - {CHECKSUM}):
         digest.update(name.encode() + b"\0" + hashlib.sha256(members[name]).digest())
     return digest.hexdigest().encode()
 
 
-class _Refusal(Exception):
-    """A reason more exact than damage."""
+def write(content: bytes, target: Any) -> None:
+    """To a path or a binary file."""
+    if not isinstance(target, str | PathLike):
+        if not hasattr(target, "write") or isinstance(target, io.TextIOBase):
+            raise InputError('Give a path, or a file that was opened with "wb".')
+        target.write(content)
+        return
+    try:
+        Path(target).write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Cannot write {target}: {error.strerror}. Check the path.") from None
 
 
-def _members(data: bytes) -> dict[str, bytes]:
-    foreign = _Refusal("This is not a Cancer Classifier model file. Choose the .zip that it saved.")
-    if not data.startswith(b"PK\x03\x04"):
-        raise foreign
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    entries = {entry.filename: entry for entry in archive.infolist()}
-    if MANIFEST not in entries:
-        raise foreign
-    if _too_large({name: entry.file_size for name, entry in entries.items()}):
-        raise _Refusal(
-            "Unpacked, this model file is larger than the limit of 1 GB. Save it again with "
-            "fewer trees."
-        )
-    stamp = msgspec.json.decode(_unpack(archive, entries[MANIFEST]))
-    if not isinstance(stamp, dict) or stamp.get("format") != FORMAT:
-        raise foreign
-    if (version := msgspec.convert(stamp, Stamp).version) > VERSION:
-        raise _Refusal(
-            f"This model file has format {version}, from a newer release; this one reads up to "
-            f"{VERSION}. Update Cancer Classifier to open it."
-        )
-    members = {name: _unpack(archive, entry) for name, entry in entries.items()}
-    stored.require(version == VERSION and members[CHECKSUM] == checksum(members))
-    return members
+def array_bytes(array: NDArray[Any]) -> bytes:
+    require(array.dtype.kind in "iuf")
+    np.lib.format.write_array(file := io.BytesIO(), np.asarray(array, order="C"), (1, 0), False)
+    return file.getvalue()
+
+
+def read_array(content: bytes) -> NDArray[Any]:
+    """Unlike `np.load`, this cannot be made to allocate more than the file holds."""
+    file = io.BytesIO(content)
+    require(np.lib.format.read_magic(file) == (1, 0))
+    try:
+        shape, by_column, dtype = np.lib.format.read_array_header_1_0(file)
+    except Exception as error:  # it evaluates the header as a literal, which fails in many ways
+        raise ValueError from error
+    require(dtype.kind in "iuf" and not by_column)
+    return np.frombuffer(content, dtype, offset=file.tell()).reshape(shape).copy()
+
+
+def table_bytes(table: pd.DataFrame) -> bytes:
+    """An Arrow stream of plain numbers, truth values and text."""
+    columns = [
+        pa.array(column if column.dtype.kind in "biuf" else as_text(column))
+        for _, column in table.items()
+    ]
+    whole = pa.table(columns, names=table.columns.tolist())
+    with pa.ipc.new_stream(file := io.BytesIO(), whole.schema) as stream:
+        stream.write_table(whole)
+    return file.getvalue()
+
+
+def read_table(content: bytes) -> pd.DataFrame:
+    try:
+        table = pa.ipc.open_stream(content).read_all()
+        check_shape(*table.shape)
+        table.validate(full=True)
+    except pa.ArrowException as error:
+        raise ValueError from error
+    require(all(pa.types.is_primitive(t) or t == pa.large_string() for t in table.schema.types))
+    return table.to_pandas(ignore_metadata=True)
+
+
+def _is_ours(path: PurePosixPath) -> bool:
+    """Finder and Explorer add files of their own."""
+    return path.suffix in (".json", ".txt", ".npy", ".arrow") and not path.name.startswith(".")
 
 
 def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    stored.require(entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED))
+    require(entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED))
     with archive.open(entry) as member:
         return member.read(entry.file_size)  # no more than it declares is ever inflated
 
@@ -147,24 +140,5 @@ def _too_large(sizes: dict[str, int]) -> bool:
     return (
         sum(sizes.values()) > MAX_UNPACKED_BYTES
         or sizes[MANIFEST] > MAX_MANIFEST_BYTES
-        or len(sizes) > 100
+        or len(sizes) > MAX_MEMBERS
     )
-
-
-def _array_bytes(array: NDArray[Any]) -> bytes:
-    np.lib.format.write_array(
-        file := io.BytesIO(), np.ascontiguousarray(array), (1, 0), allow_pickle=False
-    )
-    return file.getvalue()
-
-
-def _array(content: bytes) -> NDArray[Any]:
-    """Unlike `np.load`, this cannot be made to allocate more than the file holds."""
-    file = io.BytesIO(content)
-    stored.require(np.lib.format.read_magic(file) == (1, 0))
-    try:
-        shape, by_column, dtype = np.lib.format.read_array_header_1_0(file)
-    except Exception as error:  # it evaluates the header as a literal, which fails in many ways
-        raise ValueError from error
-    stored.require(dtype.kind in "iuf" and not by_column)
-    return np.frombuffer(content, dtype, offset=file.tell()).reshape(shape).copy()

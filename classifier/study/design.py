@@ -1,94 +1,131 @@
 """How a study was set up, and its models: all that is needed to diagnose, with no patient in it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from classifier.data.classes import Classes
-from classifier.data.cohort import Cohort, with_text_names
-from classifier.data.matching import Match, match_columns, prepare_like_training
-from classifier.data.preparation import Prepared
-from classifier.data.profile import Profile, fingerprint
-from classifier.data.reading import ReadOptions
+from classifier.data.arrays import Mask
+from classifier.data.cohort import Cohort
+from classifier.data.imputation import Imputer
+from classifier.data.matching import Terms
 from classifier.data.roles import Roles
-from classifier.data.split import Split, SplitPlan
-from classifier.errors import InputError
-from classifier.models.base import TableClassifier
-from classifier.study.fitting import Settings
-from classifier.study.risk import Calibration, Threshold, Verdicts, raw_output
+from classifier.data.sketch import sketch
+from classifier.data.split import SplitPlan, make_split
+from classifier.kinds.base import Case
+from classifier.kinds.training import Settings, Trainer
+from classifier.study import format_1
+from classifier.study.averaging import Averager
+from classifier.study.model import OWN_RULE, FittedModel, Threshold, Verdicts
 
 
-@dataclass(frozen=True)
-class Design:
-    """`class_sizes` counts the training rows. `reading` is how the dashboard read the file."""
+@dataclass(frozen=True, repr=False)
+class Design(Terms):
+    """The terms of a study, and how it was trained.
 
-    columns: tuple[str, ...]
+    class_sizes : of the training rows
+    selected_from : the roles before a signature narrowed the features
+    sketch : recognises the training patients as a group
+    """
+
     fingerprint: str
-    roles: Roles
-    classes: Classes
     class_sizes: tuple[int, ...]
-    profile: Profile
     plan: SplitPlan
     settings: Settings
     selected_from: Roles | None = None
-    reading: ReadOptions = ReadOptions()  # noqa: RUF009 (it is frozen)
+    sketch: bytes = b""
 
     @classmethod
-    def of(cls, cohort: Cohort, split: Split, plan: SplitPlan, settings: Settings) -> "Design":
-        sizes = tuple(np.bincount(cohort.labels[split.learning]).tolist())
-        profile = Profile.of(cohort.features, split.learning)
-        columns = tuple(cohort.table.columns.tolist())
+    def of_training(cls, trainer: Trainer, plan: SplitPlan, settings: Settings) -> "Design":
+        cohort, split = trainer.cohort, trainer.split
         return cls(
-            columns,
-            cohort.fingerprint,
-            cohort.roles,
-            cohort.classes,
-            sizes,
-            profile,
-            plan,
-            settings,
-            cohort.selected_from,
+            **vars(Terms.of(cohort, split.learning)),
+            fingerprint=cohort.fingerprint,
+            class_sizes=trainer.class_sizes,
+            plan=plan,
+            settings=settings,
+            selected_from=cohort.selected_from,
+            sketch=sketch(trainer.imputer.encode(cohort.features), split.before_test),
         )
 
-    def match(self, table: pd.DataFrame, by_hand: Mapping[str, str | None] | None) -> Match:
-        """Find the training table's columns in another."""
-        return match_columns(table, self.columns, self.roles, self.profile, by_hand)
-
-    def prepare(self, matched: pd.DataFrame) -> Prepared:
-        """Treat a matched table's features as the training table's were."""
-        return prepare_like_training(matched, self.roles, self.profile)
-
-    def rebuild_cohort(self, table: pd.DataFrame) -> Cohort:
-        if fingerprint(with_text_names(table)) != self.fingerprint:
-            raise InputError(
-                "This is not the table that the models were trained on: some name or cell differs. "
-                "Use the original table."
-            )
-        cohort = Cohort.from_table(table, **vars(self.selected_from or self.roles))
-        return cohort.narrowed(self.roles.features) if self.selected_from else cohort
+    def trainer(self, table: pd.DataFrame) -> Trainer:
+        """The cohort and the split that this design had, from its own table."""
+        cohort = Cohort.from_roles(table, self.selected_from or self.roles)
+        # Whatever the test rows are, this split was accepted once.
+        split = make_split(cohort, replace(self.plan, test_file=True))
+        narrowed = cohort.narrowed(self.roles.features) if self.selected_from else cohort
+        return Trainer(narrowed, split, self.plan.seed)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Predictor:
-    """A model missing from `thresholds` follows its method's own rule."""
+    """Fitted models that diagnose together. Only a file of format 1 has no imputer."""
 
     design: Design
-    models: dict[str, TableClassifier]
-    calibrations: dict[str, Calibration]
-    thresholds: dict[str, Threshold]
+    fitted: dict[str, FittedModel]
+    imputer: Imputer | None
 
-    def threshold(self, model: str) -> Threshold:
-        return self.thresholds.get(model, Threshold())
+    @property
+    def models(self) -> dict[str, Any]:
+        """The estimators, by name."""
+        return {name: model.estimator for name, model in self.fitted.items()}
+
+    @property
+    def titles(self) -> dict[str, str]:
+        return {name: model.kind.title for name, model in self.fitted.items()}
+
+    @property
+    def thresholds(self) -> dict[str, Threshold]:
+        """Those that are not the method's own rule."""
+        return {name: m.threshold for name, m in self.fitted.items() if m.threshold != OWN_RULE}
+
+    @cached_property
+    def cautions(self) -> tuple[str, ...]:
+        """Why some model should not be relied on."""
+        return tuple(filter(None, (m.kind.caution(m.estimator) for m in self.fitted.values())))
+
+    @cached_property
+    def importances(self) -> pd.Series:
+        """How much the models lean on each feature, as far as any can tell."""
+        told = [model.kind.importances(model.estimator) for model in self.fitted.values()]
+        total = sum(each for each in told if each is not None)
+        return pd.Series(total, self.design.roles.features, float)
 
     def describe_threshold(self, model: str) -> str:
         """From what risk a model diagnoses the disease, and why."""
-        return self.calibrations[model].describe(self.threshold(model))
+        return self.fitted[model].describe_threshold()
 
     def predict(self, features: pd.DataFrame) -> dict[str, Verdicts]:
         """Each model's verdicts on prepared features. Every page and export goes through here."""
-        return {
-            name: self.calibrations[name].judge(raw_output(model, features), self.threshold(name))
-            for name, model in self.models.items()
-        }
+        if self._averager is None:
+            return {name: m.judge(m.output(features)) for name, m in self.fitted.items()}
+        outputs = self._averager.outputs(features)
+        return {name: model.judge(outputs[name]) for name, model in self.fitted.items()}
+
+    def undecided(self, features: pd.DataFrame) -> Mask:
+        """The rows whose gaps cannot be averaged over, and could change a diagnosis."""
+        if self.imputer:
+            return np.zeros(len(features), bool)
+        return format_1.could_change(self.fitted, self.design.profile, features)
+
+    def case(self, row: pd.DataFrame) -> Case:
+        """One prepared row, as the models see it."""
+        known = self.design.profile.categories
+        unseen = [name for name in known if row[name].iloc[0] not in known[name]]
+        row = row.assign(**{name: row[name].cat.set_categories([]) for name in unseen})
+        drawn = row
+        if self.imputer and self.imputer.gaps(values := self.imputer.encode(row)).any():
+            drawn = self.imputer.draw(values)
+        return Case(row, drawn, self.design.classes.names)
+
+    def most_telling(self, row: pd.DataFrame) -> str | None:
+        """The missing value of one patient that would tell most."""
+        return self._averager.most_telling(row) if self._averager else None
+
+    @cached_property
+    def _averager(self) -> Averager | None:
+        return (
+            Averager(self.fitted, self.imputer, self.design.class_sizes) if self.imputer else None
+        )

@@ -1,7 +1,7 @@
 """The trained models of one cohort, and everything that can be asked of them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,189 +10,207 @@ import pandas as pd
 
 from classifier.compute import Progress, unwatched
 from classifier.data.cohort import Cohort, with_text_names
-from classifier.data.patients import same_value
-from classifier.data.split import Split, SplitPlan, make_split
+from classifier.data.matching import Answers, Newcomers
+from classifier.data.profile import fingerprint
+from classifier.data.split import Split
 from classifier.errors import InputError
-from classifier.evaluation.results import BASELINE, Evaluation, Predictions
-from classifier.models.base import Integers, TableClassifier
-from classifier.phrases import counted, quoted
-from classifier.study import archive, classify
+from classifier.evaluation.results import Evaluation
+from classifier.kinds import kinds_for
+from classifier.kinds.training import Trainer
+from classifier.phrases import counted, listed
+from classifier.study import archive, classify, external, format_1, study_file
 from classifier.study.design import Design, Predictor
-from classifier.study.explain import Explanation, explain_row, find_rows
-from classifier.study.fitting import Settings, Trainer
-from classifier.study.risk import Calibration, Threshold, fit_all
+from classifier.study.explain import Explanation, explain_row
+from classifier.study.lookup import find_rows
+from classifier.study.model import OWN_RULE, FittedModel, Threshold, checked_thresholds
+from classifier.study.study_file import Record
 from classifier.study.summary import Summary, summarise
-from classifier.study.validation import commonest_class
+
+Columns = Mapping[str, str | int | None] | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Study(Predictor):
-    """A study opened from a file has no cohort and no split, only the summaries that it saved."""
+    """Trained models, with the patients that they were trained on. `train` and `load` make one.
 
-    cohort: Cohort | None = None
-    split: Split | None = None
-    saved_summaries: tuple[Summary, ...] = ()
+    A study opened from a file without patients has no `cohort` and no `split`, and keeps its
+    figures in `saved_summaries`.
 
-    @classmethod
-    def assemble(
-        cls,
-        trainer: Trainer,
-        plan: SplitPlan,
-        settings: Settings,
-        models: dict[str, TableClassifier],
-        calibrations: dict[str, Calibration],
-    ) -> "Study":
-        """A study from models that were fitted one by one."""
-        design = Design.of(trainer.cohort, trainer.split, plan, settings)
-        return cls(design, models, calibrations, {}, trainer.cohort, trainer.split)
+    Example
+    -------
+    `train(cohort).classify(new_patients)`; docs/api.md goes through every method.
+    """
+
+    trainer: Trainer | None = None
+    record: Record = field(default_factory=Record)
+
+    def __repr__(self) -> str:
+        design = self.design
+        return (
+            f"<Study of {design.roles.label[:40]!r}: {listed(list(self.fitted))}; "
+            f"{counted(len(design.roles.features), 'feature')}, "
+            f"{counted(sum(design.class_sizes), 'training row')}>"
+        )
+
+    @property
+    def cohort(self) -> Cohort | None:
+        return self.trainer.cohort if self.trainer else None
+
+    @property
+    def split(self) -> Split | None:
+        return self.trainer.split if self.trainer else None
+
+    @property
+    def saved_summaries(self) -> tuple[Summary, ...]:
+        return self.record.summaries
+
+    def data(self) -> tuple[Cohort, Split]:
+        """The cohort and its split, for what cannot be done without the patients."""
+        if self.trainer is None:
+            raise InputError("This file holds no patients. Add its original table to see them.")
+        return self.trainer.cohort, self.trainer.split
 
     def with_thresholds(self, thresholds: Mapping[str, Threshold]) -> "Study":
-        """The same models, diagnosing by other thresholds."""
-        if unknown := thresholds.keys() - self.models.keys():
-            raise InputError(
-                f"There is no model {quoted(unknown)}. Choose from {quoted(self.models)}."
-            )
-        changed = {name: rule for name, rule in thresholds.items() if rule != Threshold()}
-        if changed and not self.design.classes.two_groups:
-            raise InputError("A threshold needs two groups. Choose which classes are the disease.")
-        summaries = self.saved_summaries if changed == self.thresholds else ()
-        return replace(self, thresholds=changed, saved_summaries=summaries)
+        """The same models, diagnosing by these thresholds. A model not named takes its default."""
+        chosen = checked_thresholds(thresholds, self.fitted, self.design.classes.two_groups)
+        fitted = {
+            name: replace(model, threshold=chosen.get(name, OWN_RULE))
+            for name, model in self.fitted.items()
+        }
+        same = all(fitted[name].threshold == each.threshold for name, each in self.fitted.items())
+        record = replace(
+            self.record,
+            choices=replace(self.record.choices, thresholds=chosen),
+            summaries=self.saved_summaries if same else (),
+        )
+        return replace(self, fitted=fitted, record=record)
 
     @cached_property
     def on_test_rows(self) -> Evaluation:
         """How the models do on the rows that were held out for testing."""
         cohort, split = self.data()
-        truth, patients = cohort.labels[split.test], cohort.groups[split.test]
-        features = cohort.features.take(split.test)
-        return self._evaluation("Held-out test rows", features, split.test, truth, patients)
+        known = cohort.features, cohort.labels, cohort.groups
+        return external.evaluate(self, external.TEST_ROWS, *known, split.test)
 
-    def validate(
-        self, table: pd.DataFrame, columns: Mapping[str, str | None] | None = None
-    ) -> Evaluation:
-        """External validation on another table with diagnoses. Rows without one are not judged."""
-        roles = self.design.roles
-        matched = self.design.match(with_text_names(table), columns).require_all()
-        if roles.label not in matched or matched[roles.label].isna().all():
-            raise InputError(
-                f"The table has no diagnoses. Add them in a column {quoted([roles.label])}."
-            )
-        truth = self.design.classes.encode(matched[roles.label])
-        rows, features = np.flatnonzero(truth >= 0), self.design.prepare(matched).features
-        patients = np.arange(len(matched))
-        if roles.patient_id in matched:
-            patients = same_value(matched[roles.patient_id])
-        self._refuse_training_patients(matched, features)
-        return self._evaluation(
-            "External validation", features.take(rows), rows, truth[rows], patients[rows]
-        )
+    def match(self, table: pd.DataFrame, columns: Columns = None, **answers: Any) -> Newcomers:
+        """How a table would be read: its `sources`, `features` and open `questions`.
 
-    def explain(self, patient: Any, visit: int = 0) -> Explanation:
-        """A patient's votes under each model. `visit` picks among rows that share the ID."""
-        cohort, split = self.data()
-        rows = find_rows(cohort, patient)
-        if not 0 <= visit < len(rows):
-            raise InputError(f"This patient has {counted(len(rows), 'row')}. Count visits from 0.")
-        row = int(rows[visit])
-        return replace(
-            explain_row(self, cohort.features.take([row]), {}),
-            patient=cohort.ids.iloc[row],
-            recorded=cohort.classes.names[cohort.labels[row]] if cohort.labels[row] >= 0 else None,
-            part=split.part_of(row) or "unused",
-        )
-
-    def explain_values(self, values: Mapping[str, Any]) -> Explanation:
-        """The same for a new patient, given by feature. Features left out count as missing."""
-        roles = self.design.roles
-        if unknown := values.keys() - set(roles.features):
-            raise InputError(
-                f"There is no feature {quoted(unknown)}. Choose from {quoted(roles.features)}."
-            )
-        row = pd.DataFrame([values]).reindex(columns=list(roles.features))
-        return explain_row(self, *self.design.prepare(row))
-
-    def explain_matched(self, matched: pd.DataFrame, row: int, patient: str) -> Explanation:
-        """The same for one row of a table whose columns have been matched."""
-        features, unreadable = self.design.prepare(matched.iloc[[row]])
-        return replace(explain_row(self, features, unreadable), patient=patient)
+        `columns` and `answers` are the fields of `Answers`, here and in the next three methods.
+        """
+        return self.design.read(table, Answers.given(columns=columns, **answers))
 
     def classify(
         self,
         table: pd.DataFrame,
-        columns: Mapping[str, str | None] | None = None,
+        columns: Columns = None,
         progress: Progress = unwatched,
+        **answers: Any,
     ) -> pd.DataFrame:
-        """A row for each row of `table`. `columns` maps a feature to a column, or to None."""
-        return classify.classify(self, table, columns, progress)
+        """A row of diagnoses and risks for each row of `table`, unless the table does not fit."""
+        newcomers = self.match(table, columns, **answers)
+        return classify.classify(self, newcomers, progress).set_axis(table.index)
 
-    def summaries(self, *others: Evaluation) -> tuple[Summary, ...]:
-        """The figures of the test rows and of `others`, with those that came from the file."""
-        evaluations = [self.on_test_rows, *others] if self.cohort else others
-        fresh = tuple(summarise(evaluation) for evaluation in evaluations)
-        titles = {summary.title for summary in fresh}
-        return fresh + tuple(each for each in self.saved_summaries if each.title not in titles)
+    def validate(self, table: pd.DataFrame, columns: Columns = None, **answers: Any) -> Evaluation:
+        """External validation on another table with diagnoses. Rows without one are not judged."""
+        table, given = with_text_names(table), Answers.given(columns=columns, **answers)
+        return external.validate(self, table, self.design.read(table, given, diagnosed=True))
 
-    def to_bytes(self, *evaluations: Evaluation) -> bytes:
-        """The model file's content. It also keeps the figures of `evaluations`."""
-        return archive.pack(self, self.summaries(*evaluations))
+    def explain_values(self, values: Mapping[str, Any], **answers: Any) -> Explanation:
+        """A new patient's votes under each model. Features left out count as not measured."""
+        one = self.design.read_one(values, Answers.given(**answers)).require_fit(every_row=True)
+        return explain_row(self, one.features, one)
 
-    def save(self, path: Any, *evaluations: Evaluation) -> None:
-        """Write the model file to a path or a binary file."""
-        archive.write(self.to_bytes(*evaluations), path)
+    def explain(self, patient: Any, visit: int = 0) -> Explanation:
+        """The same for a patient of the table. `visit` picks among rows that share the ID."""
+        cohort, split = self.data()
+        rows = find_rows(cohort, patient)
+        if not (isinstance(visit, int | np.integer) and 0 <= visit < len(rows)):
+            raise InputError(f"This patient has {counted(len(rows), 'row')}. Count visits from 0.")
+        row = int(rows[visit])
+        return explain_member(self, cohort, row, split.part_of(row) or "unused")
 
-    def with_table(self, table: pd.DataFrame) -> "Study":
-        """Give a reopened study its patients back."""
-        cohort = self.design.rebuild_cohort(table)
-        return replace(self, cohort=cohort, split=make_split(cohort, self.design.plan))
-
-    def data(self) -> tuple[Cohort, Split]:
-        if self.cohort is None or self.split is None:
-            raise InputError("A model file holds no patients. Add its original table to see them.")
-        return self.cohort, self.split
-
-    def _evaluation(
-        self,
-        title: str,
-        features: pd.DataFrame,
-        rows: Integers,
-        truth: Integers,
-        patients: Integers,
-    ) -> Evaluation:
-        predictions = {
-            name: Predictions(verdicts.called[np.newaxis], verdicts.log_odds[np.newaxis])
-            for name, verdicts in self.predict(features).items()
-        }
-        folds = np.zeros((1, len(rows)), np.intp)
-        predictions[BASELINE] = commonest_class(self.design.class_sizes, folds.shape)
-        return Evaluation(
-            title, self.design.classes.names, rows, truth, patients, folds, predictions
+    def to_bytes(self, *evaluations: Evaluation, with_patients: bool = False) -> bytes:
+        """The study file's content; see `save`."""
+        if not all(isinstance(each, Evaluation) for each in evaluations):
+            raise InputError("Only evaluations, such as `cross_validate` gives, can be saved too.")
+        judged = [self.on_test_rows, *evaluations] if self.trainer else evaluations
+        summaries = {each.title: each for each in self.saved_summaries}
+        summaries |= {each.title: summarise(each) for each in judged}
+        record = replace(
+            self.record,
+            summaries=tuple(summaries.values()),
+            table=self.data()[0].table if with_patients else None,
+            external=self.record.external if with_patients else None,
         )
+        return study_file.pack(self, record)
 
-    def _refuse_training_patients(self, table: pd.DataFrame, features: pd.DataFrame) -> None:
-        if self.cohort is None or self.split is None:
-            return
-        seen = self.cohort.recognises(table, features, self.split.before_test)
-        if seen.any():
+    def save(self, path: Any, *evaluations: Evaluation, with_patients: bool = False) -> None:
+        """Write the study file to a path or a binary file, with the figures of `evaluations`.
+
+        `with_patients` adds the table, and makes the file as sensitive as that.
+        """
+        archive.write(self.to_bytes(*evaluations, with_patients=with_patients), path)
+
+    def with_table(self, table: pd.DataFrame, progress: Progress = unwatched) -> "Study":
+        """Give a reopened study its patients back."""
+        table = with_text_names(table)
+        if (own := self.own_table(table)) is None:
             raise InputError(
-                f"{counted(seen.sum(), 'row')} of this table, first patient row "
-                f"{seen.argmax() + 1:,}, match the ID or all values of a patient who trained the "
-                "models, so it is not external. Remove them; if the IDs merely coincide, remove "
-                "the ID column."
+                "This is not the table that the models were trained on: some name or cell differs. "
+                "Use the original table."
             )
+        return self._with_patients(own, progress)
+
+    def own_table(self, table: pd.DataFrame) -> pd.DataFrame | None:
+        """The table as the models were trained on it, or None if it is another."""
+        if fingerprint(table) == self.design.fingerprint:
+            return table
+        return None if self.imputer else format_1.as_read_then(table, self.design)
+
+    def _with_patients(self, table: pd.DataFrame, progress: Progress) -> "Study":
+        design = self.design
+        trainer = design.trainer(table)
+        if self.imputer is None:
+            learned = Design.of_training(trainer, design.plan, design.settings)
+            design = replace(design, profile=learned.profile, sketch=learned.sketch)
+        fitted = dict(self.fitted)
+        for kind in kinds_for(len(design.class_sizes), design.settings):
+            if kind.name not in fitted and kind.name in self.record.recipes:
+                model = FittedModel.fit(kind, trainer, design.settings, progress)
+                threshold = self.record.choices.thresholds.get(kind.name, OWN_RULE)
+                fitted[kind.name] = replace(model, threshold=threshold)
+        return Study(design, fitted, self.imputer or trainer.imputer, trainer, self.record)
 
 
-def train(
-    cohort: Cohort,
-    plan: SplitPlan | None = None,
-    settings: Settings | None = None,
-    progress: Progress = unwatched,
-) -> Study:
-    """Split the cohort, then fit and calibrate the models, by default as the dashboard does."""
-    plan, settings = plan or SplitPlan(), settings or Settings()
-    trainer = Trainer(cohort, make_split(cohort, plan), plan.seed)
-    return Study.assemble(trainer, plan, settings, *fit_all(trainer, settings, progress))
+def explain_member(predictor: Predictor, cohort: Cohort, row: int, part: str) -> Explanation:
+    """One row of the cohort."""
+    patient, label = cohort.ids.iloc[row], cohort.labels[row]
+    has_id = cohort.roles.patient_id is not None and patient != f"row {row + 1}"
+    return explain_row(
+        predictor,
+        cohort.features.take([row]),
+        patient=patient if has_id else None,
+        row=row + 1,
+        recorded=cohort.classes.names[label] if label >= 0 else None,
+        part=part,
+    )
 
 
 def load(source: Any) -> Study:
-    """Open a model file, from a path or a binary file."""
-    predictor, summaries = archive.read(source)
-    return Study(**vars(predictor), saved_summaries=summaries)
+    """Open a study file, or a model file of any earlier release.
+
+    Parameters
+    ----------
+    source : a path or a binary file
+
+    Example
+    -------
+    `load("study.ccstudy").classify(new_patients)`
+    """
+    predictor, record = study_file.read(source)
+    study = Study(predictor.design, predictor.fitted, predictor.imputer, None, record)
+    if record.table is None:
+        return study
+    if tuple(record.table.columns) != study.design.columns:
+        raise InputError("The patients in this file are damaged or altered. Save it again.")
+    return study._with_patients(record.table, unwatched)

@@ -1,9 +1,10 @@
-"""An evaluation's figures without its patients, as a model file keeps them."""
+"""An evaluation's figures without its patients, as a study file keeps them."""
 
 from dataclasses import dataclass
 from math import isnan, nan
 
 from classifier.evaluation.intervals import Estimate
+from classifier.evaluation.measures import MEASURES
 from classifier.evaluation.results import Evaluation
 from classifier.evaluation.wording import verdict
 
@@ -11,17 +12,22 @@ from classifier.evaluation.wording import verdict
 Figure = tuple[float | None, float | None, float | None, str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Summary:
     title: str
     n_patients: int
     verdict: tuple[str, ...]
     figures: dict[str, dict[str, Figure]]
+    titles: dict[str, str]
+
+    def __repr__(self) -> str:
+        return f"<Summary: {self.title}, {self.n_patients:,} patients>"
 
     def estimates(self) -> dict[str, dict[str, Estimate]]:
-        """By model and measure, as in `Evaluation.estimates`."""
+        """By model and measure, as in `Evaluation.estimates`, for today's measures."""
+        absent = (None, None, None, "not in the file")
         return {
-            model: {measure: _estimate(figure) for measure, figure in figures.items()}
+            model: {key: _estimate(figures.get(key, absent)) for key in MEASURES}
             for model, figures in self.figures.items()
         }
 
@@ -31,7 +37,13 @@ def summarise(evaluation: Evaluation) -> Summary:
         model: {measure: _figure(estimate) for measure, estimate in estimates.items()}
         for model, estimates in evaluation.estimates.items()
     }
-    return Summary(evaluation.title, evaluation.n_patients, tuple(verdict(evaluation)), figures)
+    return Summary(
+        evaluation.title,
+        evaluation.n_patients,
+        tuple(verdict(evaluation)),
+        figures,
+        evaluation.titles,
+    )
 
 
 def _figure(estimate: Estimate) -> Figure:

@@ -1,25 +1,37 @@
 """Repeated cross-validation, with everything that learns refitted inside each fold."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logit
 
 from classifier.compute import Progress, map_watched, thread_count, unwatched
+from classifier.data.arrays import Integers
 from classifier.data.cohort import Cohort
 from classifier.data.split import (
+    SplitPlan,
     make_folds,
     patients_by_class,
     require_patients,
     with_validation_set_aside,
 )
-from classifier.errors import InputError
-from classifier.evaluation.results import BASELINE, Evaluation, Predictions
-from classifier.models.base import Integers
-from classifier.study.fitting import Settings, Trainer
-from classifier.study.risk import Calibration, Raw, Threshold, fit_all, raw_output
+from classifier.errors import InputError, require_type
+from classifier.evaluation.results import BASELINE, BASELINE_TITLE, Evaluation, Predictions
+from classifier.kinds import kinds_for
+from classifier.kinds.training import Settings, Trainer
+from classifier.models.base import require_number
+from classifier.study.averaging import Averager
+from classifier.study.design import Design, Predictor
+from classifier.study.model import (
+    OWN_RULE,
+    Calibration,
+    Output,
+    Threshold,
+    checked_thresholds,
+    fit_all,
+)
 
 # Up to so many cells: so many folds, so many repeats. Larger tables gain less from repeating.
 _EFFORT = [(60_000, 10, 5), (300_000, 5, 2), (3_000_000, 5, 1), (np.inf, 3, 1)]
@@ -29,14 +41,17 @@ class Fold(NamedTuple):
     """What one set of models said about the rows held out from it."""
 
     rows: Integers
-    outputs: dict[str, tuple[Raw, Calibration]]
+    outputs: dict[str, tuple[Output, Calibration]]
+    cautions: list[str]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Folds:
     """Each repeat's folds. Thresholds are applied afterwards, so changing one refits nothing."""
 
     cohort: Cohort
+    settings: Settings
+    seed: int
     repeats: list[list[Fold]]
 
     def evaluate(self, thresholds: Mapping[str, Threshold]) -> Evaluation:
@@ -52,14 +67,41 @@ class Folds:
             for number, fold in enumerate(folds):
                 places = repeat, np.searchsorted(rows, fold.rows)
                 numbers[places] = number
-                for name, (raw, calibration) in fold.outputs.items():
-                    called, _, log_odds = calibration.judge(raw, thresholds.get(name, Threshold()))
+                for name, (output, calibration) in fold.outputs.items():
+                    called, _, log_odds = calibration.judge(output, thresholds.get(name, OWN_RULE))
                     predictions[name].called[places] = called
                     predictions[name].log_odds[places] = log_odds
-        predictions[BASELINE] = commonest_class(tuple(cohort.class_sizes()), numbers.shape)
-        title = f"{n_repeats} × {len(self.repeats[0])}-fold cross-validation"
-        truth, patients = cohort.labels[rows], cohort.groups[rows]
-        return Evaluation(title, cohort.classes.names, rows, truth, patients, numbers, predictions)
+        kinds = kinds_for(n_classes, self.settings)
+        cautions = [text for folds in self.repeats for fold in folds for text in fold.cautions]
+        return Evaluation(
+            f"{n_repeats} × {len(self.repeats[0])}-fold cross-validation",
+            cohort.classes.names,
+            rows,
+            cohort.labels[rows],
+            cohort.groups[rows],
+            numbers,
+            *with_baseline(
+                predictions, {kind.name: kind.title for kind in kinds}, tuple(cohort.class_sizes())
+            ),
+            tuple(
+                filter(None, dict.fromkeys([*cautions, *(k.in_cross_validation for k in kinds)]))
+            ),
+        )
+
+    def models_without(
+        self, row: int, repeat: int, thresholds: Mapping[str, Threshold], progress: Progress
+    ) -> Predictor:
+        """The models that judged a row in one repeat, fitted once more."""
+        held_out = next(fold.rows for fold in self.repeats[repeat] if row in fold.rows)
+        learning = np.setdiff1d(self.cohort.usable, held_out)
+        split = with_validation_set_aside(self.cohort, learning, held_out, self.seed)
+        trainer = Trainer(self.cohort, split, self.seed)
+        fitted = {
+            name: replace(model, threshold=thresholds.get(name, OWN_RULE))
+            for name, model in fit_all(trainer, self.settings, progress).items()
+        }
+        design = Design.of_training(trainer, SplitPlan(seed=self.seed), self.settings)
+        return Predictor(design, fitted, trainer.imputer)
 
 
 def cross_validate(
@@ -71,9 +113,24 @@ def cross_validate(
     seed: int = 0,
     progress: Progress = unwatched,
 ) -> Evaluation:
-    """Stratified folds of whole patients. By default 5 x 10, and fewer on large tables."""
-    fitted = fit_folds(cohort, repeats, folds, settings or Settings(), seed, progress)
-    return fitted.evaluate(thresholds or {})
+    """How the models do on every patient, each judged by models trained afresh without them.
+
+    Parameters
+    ----------
+    repeats, folds : by default 5 x 10, and fewer on large tables
+    settings, thresholds : as for `train` and `with_thresholds`
+    progress : called with the share that is done; raising in it stops the work
+
+    Example
+    -------
+    `cross_validate(cohort).scores`
+    """
+    require_type("cohort", cohort, Cohort, "Cohort.from_table(table)")
+    settings = require_type("settings", settings or Settings(), Settings, "Settings(trees=200)")
+    names = [kind.name for kind in kinds_for(len(cohort.classes.names), settings)]
+    chosen = checked_thresholds(thresholds or {}, names, cohort.classes.two_groups)
+    seed = SplitPlan(seed=seed).seed
+    return fit_folds(cohort, repeats, folds, settings, seed, progress).evaluate(chosen)
 
 
 def default_effort(cohort: Cohort) -> tuple[int, int]:
@@ -103,8 +160,8 @@ def fit_folds(
         usual_folds if folds is None else folds,
         usual_repeats if repeats is None else repeats,
     )
-    if folds < 2 or repeats < 1:
-        raise InputError("Cross-validation needs at least 2 folds and 1 repeat.")
+    require_number("folds", folds, 2, whole=True)
+    require_number("repeats", repeats, 1, whole=True)
     require_patients(cohort, cohort.usable, 3, "to train and test in every fold")
     folds = min(folds, int(patients_by_class(cohort, cohort.usable).min()))
     tasks = [
@@ -122,19 +179,32 @@ def fit_folds(
         )
 
     fitted = map_watched(fit, tasks, thread_count(-1 if side_by_side else 1), progress)
-    return Folds(cohort, [fitted[start : start + folds] for start in range(0, len(fitted), folds)])
+    by_repeat = [fitted[start : start + folds] for start in range(0, len(fitted), folds)]
+    return Folds(cohort, settings, seed, by_repeat)
 
 
-def commonest_class(class_sizes: tuple[int, ...], shape: tuple[int, ...]) -> Predictions:
-    """The predictions of a model that knows only how common each class is."""
-    shares = np.array(class_sizes) / sum(class_sizes)
+def with_baseline(
+    predictions: dict[str, Predictions], titles: dict[str, str], class_sizes: tuple[int, ...]
+) -> tuple[dict[str, Predictions], dict[str, str]]:
+    """Both, with a model added that knows only how common each class is."""
+    shares, shape = (
+        np.divide(class_sizes, sum(class_sizes)),
+        next(iter(predictions.values())).called.shape,
+    )
     log_odds = logit(shares[1:] if len(shares) == 2 else shares)
     called = np.broadcast_to(shares.argmax(), shape)
-    return Predictions(called, np.broadcast_to(log_odds, (*shape, len(log_odds))))
+    guess = Predictions(called, np.broadcast_to(log_odds, (*shape, len(log_odds))))
+    return predictions | {BASELINE: guess}, titles | {BASELINE: BASELINE_TITLE}
 
 
 def _fit_fold(trainer: Trainer, settings: Settings, progress: Progress) -> Fold:
-    models, calibrations = fit_all(trainer, settings, progress)
-    held_out = trainer.data(trainer.split.test)[0]
-    outputs = {name: (raw_output(models[name], held_out), calibrations[name]) for name in models}
-    return Fold(trainer.split.test, outputs)
+    models, held_out = fit_all(trainer, settings, progress), trainer.data(trainer.split.test)[0]
+    if trainer.cohort.roles.categorical or held_out.isna().to_numpy().any():
+        outputs = Averager(models, trainer.imputer, trainer.class_sizes).outputs(held_out)
+    else:  # which spares fitting the imputer
+        outputs = {name: model.output(held_out) for name, model in models.items()}
+    return Fold(
+        trainer.split.test,
+        {name: (outputs[name], model.calibration) for name, model in models.items()},
+        [model.kind.caution(model.estimator) for model in models.values()],
+    )

@@ -5,10 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from classifier.report.markup import STYLE
 from classifier.ui import browser, keeping, show, visitors
+from classifier.ui.escaping import md
 from classifier.ui.panels import saving
 from classifier.ui.workspace import Workspace, workspace
+from classifier.views.markup import STYLE
 
 _PAGE_STYLE = """
 [data-testid="stMainBlockContainer"] { padding: 3.2rem 2.5rem 4rem; max-width: 84rem; }
@@ -65,25 +66,24 @@ def _run_and_catch(page: Any) -> None:
 
 def _holds_data(space: Workspace) -> bool:
     """Whether the user has given any file, usable or not."""
-    return bool(space.dataset or space.incoming or space.opened or space.notes.get("metrics"))
+    return bool(space.source or space.incoming or space.saved or space.notes.get("metrics"))
 
 
 def _outline(space: Workspace) -> tuple[Any, ...]:
     """All that the sidebar depends on."""
-    return space.dataset, space.opened, space.is_ready(), _holds_data(space)
+    return space.source, space.saved, space.is_ready(), _holds_data(space)
 
 
 def _status(space: Workspace) -> None:
-    if space.dataset:
-        show.note(f"{space.dataset.request.upload.name}: {len(space.dataset.table):,} rows")
-    if space.opened:
-        st.caption("A model file is open.")
+    if space.name:
+        rows = f"{len(space.source.table):,} rows" if space.source else "models without patients"
+        st.markdown(f"**{md(space.name)}**: {rows}")
     st.caption(
         "Your study is kept in the dashboard's memory, for this browser only, until you close it "
         f"or leave it for {visitors.shelf.limits.idle_hours:g} hours."
     )
     if space.is_ready():
-        saving.save_button(space, "Save the models", key="save from the sidebar")
+        saving.save_button(space, "Save the study", key="save from the sidebar")
 
 
 def _offer_to_close(kept: keeping.Kept) -> None:

@@ -1,133 +1,173 @@
-"""Taking in a table or a model file. What was loaded before stays until the new one is usable."""
+"""Taking in a table or a study file. The study in use stays until the user lets it go."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from io import BytesIO
 from typing import NamedTuple
 
-from classifier.data.draft import Draft, OpenQuestion
+from classifier.data.column_choices import ColumnChoices, OpenQuestion
 from classifier.data.example import EXAMPLE_NAME, example_bytes
-from classifier.data.profile import fingerprint
 from classifier.data.split import SplitPlan, make_split
 from classifier.errors import InputError
-from classifier.study.fitting import Settings
+from classifier.study.choices import Adopted, Choices
+from classifier.study.source import Request, Source, Upload
 from classifier.study.study import Study, load
-from classifier.ui.dataset import Dataset, Request, Upload
-from classifier.ui.workspace import Signature, Workspace
+from classifier.ui.workspace import Workspace
 
 
 class Arrival(NamedTuple):
-    """What became of a file: a dataset if it could be read, and a problem if it cannot be used."""
+    """What became of a file: a table, a saved study or both; and a problem if it cannot be used."""
 
-    dataset: Dataset | None
-    draft: Draft
+    name: str
+    source: Source | None = None
+    choices: Choices = Choices()
+    saved: Study | None = None
     problem: str | None = None
 
 
-def offer(space: Workspace, request: Request) -> None:
-    """Have a file read when the Data page next runs."""
-    space.incoming = request
-
-
-def offer_example(space: Workspace) -> None:
-    offer(space, Request(Upload(EXAMPLE_NAME, example_bytes())))
+def example() -> Request:
+    return Request(Upload(EXAMPLE_NAME, example_bytes()))
 
 
 def receive(space: Workspace) -> Arrival | None:
-    """Read and adopt the file on offer. Returns it instead if there is a problem."""
-    request, current, draft, opened = space.incoming, space.dataset, space.draft, space.opened
-    if request is None:
+    """Read the incoming file and take it in. Returns it instead if the user has to decide."""
+    if (incoming := space.incoming) is None:
         return None
-    arrival = space.compute(
-        "reading", request, "Reading the file", lambda _: _examine(request, current, draft, opened)
-    )
-    if arrival.problem:
+    examine: Callable[[], Arrival]
+    if isinstance(incoming, Upload):
+        examine = partial(_open_study, incoming, space.source)
+    else:
+        examine = partial(_read_table, incoming, space.source, space.choices, space.saved)
+    arrival = space.compute("reading", incoming, "Reading the file", lambda _: examine())
+    if arrival.problem or _would_lose_work(space, arrival):
         return arrival
     adopt(space, arrival)
     return None
 
 
 def adopt(space: Workspace, arrival: Arrival) -> None:
-    """Make a dataset the current one. No result of the one before survives."""
-    assert arrival.dataset
-    waiting = None if space.notes.get("restored") else space.notes.get("model file")
-    if not _is_rereading(arrival.dataset, space.dataset):
-        space.plan, space.settings, space.thresholds = SplitPlan(), Settings(), {}
-        space.effort, space.notes = (None, None), {}
+    """Make a file's study the one in use."""
+    if arrival.saved or not _is_rereading(arrival.source, space.source):
+        continues = arrival.saved is not None and arrival.saved.design.fingerprint == (
+            space.saved and space.saved.design.fingerprint
+        )
+        external = arrival.saved.record.external if arrival.saved else None
+        if external is not None:
+            space.external_source = Source("The saved external file", external)
+        elif not continues:
+            space.external_source = None
+        space.test_source, space.saved, space.notes = None, arrival.saved, {}
+        space.untouched = arrival.choices
     space.jobs.forget_all()
-    space.dataset, space.draft, space.plan = (
-        arrival.dataset,
-        arrival.draft,
-        arrival.dataset.plan(space.plan),
+    space.name, space.source, space.choices = arrival.name, arrival.source, arrival.choices
+    space.incoming = None
+
+
+def adopt_keeping_choices(space: Workspace, arrival: Arrival) -> None:
+    """Put a new version of the table in place of the old, and change nothing else."""
+    others, reading = (space.test_source, space.external_source), arrival.choices.reading
+    adopt(space, arrival._replace(choices=replace(space.choices, reading=reading, adopted=None)))
+    space.test_source, space.external_source = others
+
+
+def has_same_columns(new: Source | None, old: Source | None) -> bool:
+    return bool(new and old and set(old.table.columns) <= set(new.table.columns))
+
+
+def _is_rereading(new: Source | None, old: Source | None) -> bool:
+    return bool(new and old and new.request and old.request) and (
+        new.request.upload is old.request.upload  # type: ignore[union-attr]
     )
-    space.incoming = space.signature = space.opened = None
-    if waiting:  # This table, or the next, may be the model file's own.
-        space.notes |= {"model file": waiting, "restored": False}
 
 
-def open_model(space: Workspace, upload: Upload) -> None:
-    """Raises InputError, and changes nothing, for a file that is no sound model file."""
-    study = space.compute(
-        "opening", upload, "Opening the model file", lambda _: load(BytesIO(upload.content))
+def _would_lose_work(space: Workspace, arrival: Arrival) -> bool:
+    if not arrival.saved and _is_rereading(arrival.source, space.source):
+        return False
+    if space.source is None:
+        return space.saved is not None and not (
+            arrival.source and arrival.saved and arrival.source.request
+        )
+    untouched = space.choices == space.untouched and not (
+        space.test_source or space.external_source or space.jobs.latest("comparison")
     )
-    space.opened = space.notes["model file"] = study
-    space.notes["restored"] = False
-    space.jobs.forget("opening")
+    keeps_the_table = arrival.source is not None and arrival.source.request is space.source.request
+    return not (untouched and (space.name == EXAMPLE_NAME or (keeps_the_table and not space.saved)))
 
 
-def close_model(space: Workspace) -> None:
-    space.opened = None
-    space.notes.pop("model file", None)
-
-
-def restore_if_original(space: Workspace) -> None:
-    """With a model file and its own table both at hand, carry on from where it was saved."""
-    study, dataset = space.notes.get("model file"), space.dataset
-    if study is None or dataset is None or space.notes["restored"]:
-        return
-    design = study.design
-    found = space.compute(
-        "fingerprint", dataset, "Recognising the table", lambda _: fingerprint(dataset.table)
-    )
-    if found != design.fingerprint:
-        return
-    space.draft = Draft.of(design.selected_from or design.roles, dataset.kinds)
-    space.plan, space.settings, space.thresholds = (
-        design.plan,
-        design.settings,
-        dict(study.thresholds),
-    )
-    whole = space.whole_trainer()
-    space.signature = Signature(whole, design.roles.features) if design.selected_from else None
-    space.trainer()
-    space.jobs.forget_all(but=("cohort", "split", "narrowed"))
-    for name, model in study.models.items():
-        space.start_fit(name, fitted=model)
-        space.start_calibration(name, study.calibrations[name])
-    space.opened, space.notes["restored"] = None, True
-
-
-def _examine(
-    request: Request, current: Dataset | None, draft: Draft, opened: Study | None
+def _read_table(
+    request: Request, current: Source | None, choices: Choices, saved: Study | None
 ) -> Arrival:
-    if opened and request == Request(request.upload):
-        with suppress(InputError):  # perhaps it is the model's own table, to be read as it was then
-            dataset = Dataset.read(replace(request, options=opened.design.reading))
-            if fingerprint(dataset.table) == opened.design.fingerprint:
-                return Arrival(dataset, Draft.of(opened.design.roles, dataset.kinds))
+    name = request.upload.name
+    if saved and not saved.cohort and request == Request(request.upload):
+        with suppress(InputError):  # perhaps it is the study's own table, to be read as it was then
+            source = Source.read(replace(request, options=saved.record.choices.reading))
+            if restored := _restored(name, source, saved, choices):
+                return restored
     try:
-        dataset = Dataset.read(request)
+        source = Source.read(request)
     except InputError as error:
-        return Arrival(None, draft, str(error))
-    draft = dataset.draft(draft if _is_rereading(dataset, current) else None)
+        return Arrival(name, problem=str(error))
+    if not _is_rereading(source, current):
+        choices = Choices()
+    if not (choices.columns and has_same_columns(source, current)):
+        choices = replace(choices, columns=ColumnChoices.suggested(source.table, source.kinds))
+    arrival = Arrival(name, source, replace(choices, reading=request.options))
     try:
         with suppress(OpenQuestion):
-            make_split(draft.settle(dataset.table, dataset.kinds), dataset.plan(SplitPlan()))
+            make_split(
+                (choices.columns or ColumnChoices()).settle(source.table, source.kinds), SplitPlan()
+            )
     except InputError as error:
-        return Arrival(dataset, draft, str(error))
-    return Arrival(dataset, draft)
+        return arrival._replace(problem=str(error))
+    return arrival
 
 
-def _is_rereading(new: Dataset, old: Dataset | None) -> bool:
-    """Whether it is the same file with the same columns, so that the choices made still apply."""
-    return bool(old and new.request.upload is old.request.upload and new.kinds == old.kinds)
+def _open_study(upload: Upload, current: Source | None) -> Arrival:
+    try:
+        saved = load(BytesIO(upload.content))
+    except InputError as error:
+        return Arrival(upload.name, problem=str(error))
+    choices = saved.record.choices
+    if saved.cohort:
+        source = Source(upload.name, saved.cohort.table, saved.record.notes)
+        return Arrival(upload.name, source, _as_trained(source, saved, choices), saved)
+    restored = current and _restored(current.name, current, saved, choices)
+    return restored or Arrival(upload.name, None, choices, saved)
+
+
+def _restored(name: str, source: Source, saved: Study, choices: Choices) -> Arrival | None:
+    """The whole study, if this is its table; or its choices, if only its test file is lacking."""
+    design = saved.design
+    if saved.own_table(source.table) is not None:
+        saved = saved.with_table(source.table)
+        source = replace(source, table=saved.data()[0].table)
+        return Arrival(name, source, _as_trained(source, saved, choices), saved)
+    if source.table.shape[0] == design.plan.first_rows and (*source.table,) == design.columns:
+        choices = _as_trained(source, saved, choices)
+        plan = replace(choices.plan, first_rows=None, test_file=False)
+        adopted = choices.adopted and replace(choices.adopted, plan=plan)
+        return Arrival(name, source, replace(choices, plan=plan, adopted=adopted), saved)
+    return None
+
+
+def _as_trained(source: Source, saved: Study, choices: Choices) -> Choices:
+    """The choices that lead to the saved models, even if today's guesses would differ."""
+    design, columns = (
+        saved.design,
+        ColumnChoices.of(saved.design.selected_from or saved.design.roles, source.kinds),
+    )
+    with suppress(InputError):
+        settled = choices.columns and choices.columns.settle(source.table, source.kinds)
+        if settled and choices.columns and settled.roles == (design.selected_from or design.roles):
+            columns = choices.columns
+    signature = design.roles.features if design.selected_from else None
+    plan = replace(design.plan, test_file=design.plan.first_rows is not None)
+    return replace(
+        choices,
+        columns=columns,
+        plan=plan,
+        settings=replace(design.settings, winner=None),
+        adopted=Adopted(columns, plan, signature, design.settings.winner),
+    )

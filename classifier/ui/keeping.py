@@ -68,10 +68,10 @@ class Kept:
             self.workspace.jobs.abandon()
 
     def wake(self) -> None:
-        """Its user is here: the idle hours begin anew, and paused work starts when it is needed."""
+        """Its user is here: the idle hours begin anew, and paused work starts again."""
         with self._turns:
             if self.is_paused:
-                self.workspace.jobs.forget_stopped(but=["comparison"])
+                self.workspace.jobs.resume()
             self.used_at, self.is_paused = time.time(), False
 
     @contextmanager

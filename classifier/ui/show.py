@@ -1,7 +1,8 @@
 """Putting results on a page, with users' text kept as text."""
 
+import base64
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,14 +10,18 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from classifier.blocks import Block, Bullets, Figure, Heading, OneOfMany, Paragraph, SideBySide
 from classifier.charts import theme
 from classifier.errors import InputError
 from classifier.phrases import listed
-from classifier.report import export
+from classifier.study.session import NoPatients
+from classifier.ui import widgets
 from classifier.ui.escaping import md
-from classifier.ui.workspace import TooEarly, workspace
+from classifier.ui.workspace import workspace
+from classifier.views import export, markup
 
 PREVIEW_COLUMNS = 60
+_TONES: dict[str, Any] = {"plain": st.markdown, "note": st.caption, "warning": st.warning}
 
 
 def text(sentence: object) -> None:
@@ -29,6 +34,29 @@ def sentences(items: list[str] | tuple[str, ...]) -> None:
 
 def note(sentence: object) -> None:
     st.caption(md(sentence))
+
+
+def blocks(items: Iterable[Block], key: str) -> None:
+    """Draw a section. `key` tells its charts from those of other sections."""
+    for number, block in enumerate(items):
+        match block:
+            case Heading(title):
+                st.header(md(title), anchor=False)
+            case Paragraph(sentence, tone):
+                _TONES[tone](md(sentence))
+            case Bullets(points):
+                sentences(list(points))
+            case Figure(figure, caption):
+                chart(figure, f"{key} {number}", caption)
+            case SideBySide(parts):
+                for at, column in enumerate(st.columns(len(parts))):
+                    with column:
+                        blocks([parts[at]], f"{key} {number} {at}")
+            case OneOfMany(label, count, make):
+                chosen = widgets.noted(st.number_input, label, 1, min_value=1, max_value=count)
+                blocks([make(chosen - 1)], f"{key} {number}")
+            case _:
+                st.html(markup.render(block))
 
 
 def chart(figure: go.Figure, key: str, caption: str = "") -> None:
@@ -72,6 +100,23 @@ def download(label: str, name: str, make: Callable[[], bytes], **options: Any) -
     )
 
 
+def send_file(name: str, content: bytes) -> None:
+    """Have the browser save a file now.
+
+    A download button would hand over the file of the run that drew it, and so miss a value whose
+    typing the same click ends.
+    """
+    stem, _, extension = name.rpartition(".")
+    script = f"""{{
+        const text = atob("{base64.b64encode(content).decode()}");
+        const bytes = Uint8Array.from(text, letter => letter.charCodeAt(0));
+        const href = URL.createObjectURL(new Blob([bytes]));
+        const download = "{stem}-{secrets.token_hex(8)}.{extension}";
+        Object.assign(document.createElement("a"), {{href, download}}).click();
+    }}"""
+    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+
+
 def table_downloads(what: str, table: Callable[[], pd.DataFrame]) -> None:
     stem = what.replace(" ", "-")
     with st.container(horizontal=True):
@@ -89,7 +134,7 @@ def problems() -> Iterator[None]:
     """Show an InputError where it arises, and go on with the rest of the page."""
     try:
         yield
-    except TooEarly as error:
+    except NoPatients as error:
         st.info(md(error))
         next_step("Go to the Data page", "data")
     except InputError as error:

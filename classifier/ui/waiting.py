@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from classifier.ui.jobs import Job, Jobs
+from classifier.study.jobs import Job, Jobs
 
 QUIET_SECONDS = 1.0
 

@@ -1,8 +1,10 @@
 """Compiling the kernels, or loading them from the cache, before the first user needs them."""
 
 import numpy as np
+import pandas as pd
 
 from classifier.charts import training
+from classifier.data.imputation import Imputer
 from classifier.models import GradientLogistic, ID3Forest
 from classifier.models.descent import LARGE_TABLE
 from classifier.ui import frame  # noqa: F401 (imports what the pages need)
@@ -18,4 +20,6 @@ def warm_up() -> None:
     training.descent_curve(GradientLogistic(epochs=1).fit(*few).history_, None, "cost").to_json()
     for layout in (np.asfortranarray, np.ascontiguousarray):
         ID3Forest(2).fit(layout(few[0]), few[1]).predict(few[0])
+    table = pd.DataFrame(few[0])
+    Imputer.fit(table, few[1]).complete(table, 0)
     GradientLogistic(epochs=1).fit(values, labels[: len(values)])

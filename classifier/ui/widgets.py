@@ -8,7 +8,7 @@ from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from classifier.data.reading import EXTENSIONS
-from classifier.ui.dataset import Upload
+from classifier.study.source import Upload
 from classifier.ui.workspace import workspace
 
 _UNSET = object()
@@ -33,9 +33,9 @@ def bound(
 
 
 def field(widget: Callable[..., Any], label: str, part: str, name: str, /, **options: Any) -> Any:
-    """A widget for one field of the workspace's draft, plan or settings."""
+    """A widget for one field of the chosen columns, plan or settings."""
     space = workspace()
-    value = getattr(getattr(space, part), name)
+    value = getattr(getattr(space.choices, part), name)
 
     def store(chosen: Any) -> None:
         space.change(part, **{name: tuple(chosen) if isinstance(chosen, list) else chosen})
@@ -50,8 +50,15 @@ def field(widget: Callable[..., Any], label: str, part: str, name: str, /, **opt
     )
 
 
+def choice(widget: Callable[..., Any], label: str, name: str, /, **options: Any) -> Any:
+    """A widget for one of the study's choices."""
+    space = workspace()
+    value = getattr(space.choices, name)
+    return bound(widget, label, value, lambda new: space.choose(**{name: new}), key=name, **options)
+
+
 def noted(widget: Callable[..., Any], label: str, default: Any, /, **options: Any) -> Any:
-    """A widget for a smaller choice, which falls back to `default` when it no longer applies."""
+    """A widget for what a page shows, which falls back to `default` when it no longer applies."""
     notes, key = workspace().notes, options.setdefault("key", label)
     value = notes.get(key, default)
     if "options" in options and not options.get("accept_new_options"):

@@ -120,7 +120,7 @@ def test_a_dropped_connection_comes_back_alive(visit, server, clinic):
         with user.page.expect_event("load"):
             cable.is_plugged = True
         shows(user, before)
-        assert user.download("Save the models").startswith(b"PK")
+        assert user.download("Save the study").startswith(b"PK")
 
 
 def test_work_stops_during_a_sleep_and_starts_again_after_it(visit, tmp_path):

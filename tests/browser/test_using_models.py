@@ -19,7 +19,7 @@ def test_saved_models_give_the_same_results_after_a_restart(visit, tmp_path, wdb
             .sees("One row's votes")
             .download("Results as CSV")
         )
-        model = user.download("Save the models")
+        model = user.download("Save the study")
     with Server(tmp_path / "second") as second:
         user = visit(second, "classify").upload(model, "models.zip").sees("A model file is open")
         user.upload(new.sample(frac=1, axis=1, random_state=0)).sees("One row's votes")

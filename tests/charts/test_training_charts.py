@@ -109,7 +109,9 @@ def test_the_sweep_has_rates_down_epochs_across_and_the_better_darker(column, da
 
 
 def test_the_learning_curve_names_each_model():
-    curve = pd.DataFrame({"forest": [0.6, 0.9], "logistic": [0.7, 0.8]}, [40, 400])
+    curve = pd.DataFrame(
+        {"Random forest": [0.6, 0.9], "Logistic regression": [0.7, 0.8]}, [40, 400]
+    )
     figure = charts.learning_curve(curve)
     assert titles(figure) == ("Learning curve", "Training rows", "AUC")
     assert points(figure, "Random forest") == ([40, 400], [0.6, 0.9])

@@ -7,12 +7,12 @@ import pytest
 
 import classifier as c
 from classifier.data.codes import codes_among
+from classifier.data.column_choices import ColumnChoices, OpenQuestion
 from classifier.data.columns import Kind, column_kinds
-from classifier.data.draft import Draft, OpenQuestion
 from classifier.data.roles import Roles
 from classifier.data.split import make_split
 from classifier.data.suggest import suggest_positive
-from classifier.report.cohort import participants, preparation
+from classifier.views.cohort import participants, preparation
 
 AGES = list(range(30, 86))
 
@@ -138,7 +138,7 @@ def test_all_questions_are_asked_at_once(clinic):
     )
     kinds = column_kinds(table)
     with pytest.raises(OpenQuestion) as asked:
-        Draft.suggested(table, kinds).settle(table, kinds)
+        ColumnChoices.suggested(table, kinds).settle(table, kinds)
     arguments = [question.argument for question in asked.value.questions]
     assert arguments == ["label", "positive", "visit_in_id", "odd_cells"]
 
@@ -155,8 +155,10 @@ def test_saved_roles_and_drafts_give_the_same_cohort(clinic):
     )
     kinds = column_kinds(table)
     roles = msgspec.json.decode(msgspec.json.encode(first.roles), type=Roles)
-    draft = msgspec.json.decode(msgspec.json.encode(Draft.of(roles, kinds)), type=Draft)
-    assert draft == Draft.of(first.roles, kinds)
+    draft = msgspec.json.decode(
+        msgspec.json.encode(ColumnChoices.of(roles, kinds)), type=ColumnChoices
+    )
+    assert draft == ColumnChoices.of(first.roles, kinds)
     for again in (c.Cohort.from_roles(table, roles), draft.settle(table, kinds)):
         assert (again.roles, again.left_out) == (first.roles, first.left_out)
         for part in ("labels", "patients", "groups", "usable", "features"):
@@ -168,7 +170,10 @@ def test_older_roles_are_rebuilt_without_a_new_guess(clinic):
     table.loc[:5, ["age", "diagnosis"]] = [999, "pending"]
     roles = Roles(label="diagnosis", positive=("cancer",), features=("age", "copy"))
     kinds = column_kinds(table)
-    for cohort in (c.Cohort.from_roles(table, roles), Draft.of(roles, kinds).settle(table, kinds)):
+    for cohort in (
+        c.Cohort.from_roles(table, roles),
+        ColumnChoices.of(roles, kinds).settle(table, kinds),
+    ):
         assert cohort.classes.names == ("healthy or pending", "cancer")
         assert (list(cohort.features), cohort.features["age"].max()) == (["age", "copy"], 999)
 

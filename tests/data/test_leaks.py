@@ -7,7 +7,7 @@ import pytest
 import classifier as c
 from classifier.data.checks import FINDING, NOT_CHECKED, PASSED, run_checks
 from classifier.data.leaks import FOLLOW_UP, ONE_CLASS_ONLY, RECODING
-from classifier.report.cohort import predictors
+from classifier.views.cohort import predictors
 
 N = 300
 RANDOM = np.random.default_rng(1)

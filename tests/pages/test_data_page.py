@@ -30,7 +30,7 @@ def test_text_among_numbers_is_shown_and_decided_on(user, clinic):
     assert "&lt;0.5" in user.text
     assert "Say what to do with the text" in user.text
     user.set("Some cells of “marker”", "number")
-    assert user.space.whole_cohort().features["marker"][0] == 0.5
+    assert user.space.cohort().features["marker"][0] == 0.5
 
 
 def test_reading_can_be_overridden_even_after_a_refusal(user, clinic):
@@ -43,7 +43,7 @@ def test_reading_can_be_overridden_even_after_a_refusal(user, clinic):
 
 def test_a_separate_test_file_replaces_the_split(user, clinic):
     user.upload(clinic[:200]).open(SPLIT).set("How to split", "A separate test file")
-    assert "no column “age”" in user.upload(clinic[200:].drop(columns="age"), "Test file").text
+    assert "no column for “age”" in user.upload(clinic[200:].drop(columns="age"), "Test file").text
     user.upload(clinic[200:].iloc[:, ::-1].rename(columns=str.upper), "Test file")
     assert "200 rows train the models and 40 test them" in user.text
     assert "on 40 patients" in user.go("evaluate").text
@@ -54,8 +54,8 @@ def test_files_that_each_number_their_rows_are_not_the_same_patients(user, clini
     user.upload(first).open(SPLIT).set("How to split", "A separate test file").upload(
         second, "Test file"
     )
-    assert "200 rows train the models and 40 test them" in user.text
-    assert "id" not in user.space.whole_cohort().features
+    assert "200 rows train the models and 40 test them" in user.click("Yes, other people").text
+    assert "id" not in user.space.cohort().features
 
 
 def test_each_row_of_a_repeated_patient_is_shown(user, clinic):
@@ -86,19 +86,18 @@ def test_each_row_of_a_repeated_patient_is_shown(user, clinic):
 def test_each_check_finds_its_fault_and_one_click_mends_it(user, clinic, spoil, check):
     passed = f"**{check}**: passed"
     assert passed in user.upload(clinic.assign(marker=np.arange(240) * 97 % 240 + 1.5)).text
-    assert (
-        passed not in user.upload(spoil(clinic.assign(marker=np.arange(240) * 97 % 240 + 1.5))).text
-    )
-    before = user.space.draft
+    user.upload(spoil(clinic.assign(marker=np.arange(240) * 97 % 240 + 1.5)))
+    assert passed not in user.click("Replace the study").text
+    before = user.space.columns
     user.app.button(key=f"remedy {check}").click()
     assert passed in user.run().text
     next(button for button in user.app.button if str(button.key).startswith("undo")).click()
-    assert user.run().space.draft == before
+    assert user.run().space.columns == before
 
 
 def test_too_few_cases_offers_a_penalty(example):
-    assert example.go("data").click("Add an L2 penalty").space.model("logistic").l2 == 0.01
-    assert example.click("Remove the L2 penalty").space.model("logistic").l2 == 0
+    assert example.go("data").click("Add an L2 penalty").space.study().models["logistic"].l2 == 0.01
+    assert example.click("Remove the L2 penalty").space.study().models["logistic"].l2 == 0
 
 
 def test_the_summary_agrees_with_pandas(user, clinic):
@@ -159,33 +158,33 @@ def test_classes_join_the_healthy_only_when_the_user_agrees(user, clinic):
 def test_a_leak_and_a_code_are_listed_and_can_be_overruled(user, clinic):
     size = clinic["marker"].where(clinic["diagnosis"] == "cancer")
     user.upload(clinic.assign(size=size, age=[999] * 5 + [*clinic["age"][5:]]))
-    first = user.space.whole_cohort().roles
+    first = user.space.cohort().roles
     assert "so it is left out" in user.text
     assert "Counted as missing: 999 in “age”" in user.text
     assert "The scores will be too good" in user.click("Use it anyway").text
-    assert user.click("It is a real value").space.whole_cohort().features["age"].max() == 999
-    assert user.click("Leave it out again").click("It means").space.whole_cohort().roles == first
+    assert user.click("It is a real value").space.cohort().features["age"].max() == 999
+    assert user.click("Leave it out again").click("It means").space.cohort().roles == first
 
 
 def test_picking_columns_does_not_erase_those_left_out(user, clinic):
     user.upload(clinic).open("Features").set("Leave out", ["marker"])
     user.set("Use only the columns", True).set("Features", ["age"])
-    assert user.space.whole_cohort().roles.features == ("age",)
-    assert user.set("Use only the", False).space.whole_cohort().roles.features == ("age", "smoker")
+    assert user.space.cohort().roles.features == ("age",)
+    assert user.set("Use only the", False).space.cohort().roles.features == ("age", "smoker")
 
 
 def test_trying_the_id_as_the_diagnosis_loses_nothing(user, clinic):
-    first = user.upload(clinic).space.whole_cohort().roles
+    first = user.upload(clinic).space.cohort().roles
     user.set("Diagnosis column", "id").set("Diagnosis column", "diagnosis")
-    assert user.space.whole_cohort().roles == first
+    assert user.space.cohort().roles == first
 
 
 def test_patients_are_included_by_values_and_by_a_range(user, clinic):
     user.upload(clinic).open("Patients to include").set("Include patients by", ["smoker", "age"])
     user.set("Only patients whose", ["never", "current"]).set("“age” at least", 55)
     wanted = clinic["smoker"].isin(["never", "current"]) & (clinic["age"] >= 55)
-    assert user.space.whole_cohort().usable.tolist() == np.flatnonzero(wanted).tolist()
-    assert len(user.set("Include patients by", []).space.whole_cohort().usable) == 240
+    assert user.space.cohort().usable.tolist() == np.flatnonzero(wanted).tolist()
+    assert len(user.set("Include patients by", []).space.cohort().usable) == 240
 
 
 def test_table_one_is_downloaded_whole(wdbc):

@@ -12,7 +12,7 @@ def test_the_verdict_comes_first_and_both_estimates_are_named(evaluating):
     assert evaluating.app.markdown[0].value.startswith("- Midpoint vote finds 86")
     assert "on 57 patients kept out of training" in evaluating.text
     assert "undefined<small>the model flags nobody" in evaluating.text
-    evaluating.space.effort = (1, 3)
+    evaluating.space.choose(repeats=1, folds=3)
     assert (
         "1 × 3-fold cross-validation of these settings on all 569"
         in evaluating.set("Judge", "Cross-validation").text
@@ -50,7 +50,7 @@ def test_a_threshold_holds_on_every_page(evaluating):
     assert "a risk of 1.0% or more" in evaluating.text
     assert evaluating.app.markdown[0].value not in before
     assert "at your threshold" in evaluating.go("train").text
-    results = evaluating.space.study().classify(evaluating.space.dataset.table)
+    results = evaluating.space.study().classify(evaluating.space.source.table)
     patient = results.query("0.01 < forest_risk < 0.05")["patient"].iloc[0]
     assert (
         "Random forest says M at a risk of"
@@ -67,6 +67,7 @@ def test_the_sweep_shows_test_rows_only_on_request(example):
     )
     assert not example.go("evaluate").open(VIEW, "Sweep").charts
     assert "Test accuracy" in example.set("My settings are final", True).charts
+    assert not example.go("train").set("Epochs", 900).go("evaluate").charts
 
 
 def test_sample_size_follows_its_assumption(evaluating):
@@ -81,5 +82,7 @@ def test_an_external_file_gets_the_same_views(user, clinic):
     user.upload(clinic[150:].rename(columns={"diagnosis": "truth"})).set("diagnosis", "truth")
     assert "on 90 patients from another file" in user.text
     assert "ROC curve" in user.open(VIEW, "Charts").charts
-    patient = user.open(VIEW, "Mistakes").app.main.button[0].label
-    assert f"values of patient {patient}" in user.click(patient).text
+    patient = user.open(VIEW, "Mistakes").app.main.button[1].label  # the first is Undo
+    assert f"Patient {patient}" in user.click(patient).text
+    recorded = clinic.set_index("id")["diagnosis"][patient]
+    assert f"</span>{recorded}</strong>" in user.text.partition("Recorded diagnosis")[2]

@@ -2,18 +2,19 @@ import threading
 
 import pytest
 
-from classifier.study.fitting import Trainer
+from classifier.kinds import KINDS
 
 
 @pytest.fixture
 def fits(monkeypatch):
-    names, fit = [], Trainer.fit
+    names = []
+    for kind in KINDS.values():
 
-    def counted(self, model, *arguments):
-        names.append(model)
-        return fit(self, model, *arguments)
+        def counted(*arguments, name=kind.name, fit=kind.fit):
+            names.append(name)
+            return fit(*arguments)
 
-    monkeypatch.setattr(Trainer, "fit", counted)
+        monkeypatch.setattr(kind, "fit", counted)
     return names
 
 
@@ -23,14 +24,15 @@ def test_a_page_opened_too_early_says_what_to_do(user, page):
 
 
 def test_a_slider_retrains_only_its_own_model(fits, example):
-    assert sorted(fits) == ["forest", "logistic", "midpoint"]
+    assert sorted(fits) == sorted(example.space.study().models)
+    fits.clear()
     before = example.charts["Cost by epoch"]
     assert "Previous run" not in before
     example.set("Learning rate", 0.01)
     assert "Previous run" in example.charts["Cost by epoch"]
     example.open("model", "Random forest").set("Trees", 30)
     example.go("evaluate").go("patient").go("data").go("train")
-    assert fits[3:] == ["logistic", "forest"]
+    assert fits == ["logistic", "forest"]
 
 
 def test_m_can_be_set_and_survives_fewer_features(example):
@@ -64,7 +66,7 @@ def test_the_train_page_is_blind_to_the_test_rows(new_user, wdbc, wdbc_study):
 def test_no_old_result_outlives_its_file_or_roles(example, clinic):
     assert "with “M”, and" in example.go("evaluate").text
     assert "with “B”, and" in example.go("data").set("Disease class", "B").go("evaluate").text
-    example.go("data").upload(clinic)
+    example.go("data").upload(clinic).click("Replace the study")
     for page in ("train", "evaluate", "patient"):
         assert "“M”" not in example.go(page).text
         assert "mean radius" not in example.text + str(example.charts)
@@ -85,28 +87,28 @@ def test_a_bad_file_is_explained_and_the_data_stays(example, content, message):
 
 
 def test_an_unknown_id_offers_near_matches(example):
-    example.go("patient").open("patient", "9010285")
+    example.go("patient").set("Patient ID", "9010285")
     assert "No patient has the ID “9010285”" in example.text
     assert "Recorded diagnosis" in example.click("9010258").text
 
 
 def test_long_work_shows_progress_and_can_be_cancelled(example, monkeypatch):
-    fit, over = Trainer.fit, threading.Event()
+    fit, over = KINDS["logistic"].fit, threading.Event()
 
-    def endless(self, model, settings, progress):
+    def endless(trainer, settings, progress):
         try:
             while not over.wait(0.01):
                 progress(0.25)
         finally:
             over.set()
 
-    monkeypatch.setattr(Trainer, "fit", endless)
+    monkeypatch.setattr(KINDS["logistic"], "fit", endless)
     monkeypatch.setattr("classifier.ui.waiting.QUIET_SECONDS", 0.5)
     assert example.set("Epochs", 900).app.get("progress")[0].proto.value == 25
     assert not example.charts
     assert "Stopped" in example.click("Cancel").text
     assert over.wait(10)
-    monkeypatch.setattr(Trainer, "fit", fit)
+    monkeypatch.setattr(KINDS["logistic"], "fit", fit)
     monkeypatch.setattr("classifier.ui.waiting.QUIET_SECONDS", 100)
     assert "Cost by epoch" in example.click("Start again").charts
 
@@ -117,11 +119,13 @@ def test_users_share_nothing_and_one_changed_cell_counts(new_user, wdbc):
     first, second = new_user().upload(wdbc).go("patient"), new_user().upload(edited).go("patient")
     assert "12.3456" in second.text
     assert "12.3456" not in first.run().text
-    assert "12.3456" in first.go("data").upload(edited).go("patient").text
+    assert (
+        "12.3456" in first.go("data").upload(edited).click("Replace the study").go("patient").text
+    )
 
 
 def test_a_fault_of_ours_shows_no_traceback_and_no_value(example, monkeypatch):
-    monkeypatch.setattr("classifier.report.patient.glance", lambda *_: float("patient secret"))
+    monkeypatch.setattr("classifier.views.patient.glance", lambda *_: float("patient secret"))
     example.app.switch_page("pages/patient.py").run()
     assert not example.app.exception
     assert "Your data is still loaded" in example.text
@@ -145,3 +149,43 @@ def test_classes_coded_as_numbers_are_not_taken_for_counts(user, clinic):
     assert "for class 0 and " in user.text
     assert "Risk of class 1: " in user.text
     assert "Says class 1" in user.go("evaluate").text
+
+
+def test_no_upload_or_click_replaces_a_study_unasked(user, clinic):
+    user.upload(clinic).go("train").set("Epochs", 700).go("data")
+    assert "Replace “patients.csv” with “Wisconsin" in user.click("Use the example").text
+    assert "of 240 are cancer" in user.click("Keep the present study").text
+    user.upload(clinic[:200], name="corrected.csv").click("Replace the table, and keep my choices")
+    assert "of 200 are cancer" in user.text
+    assert user.go("train").widget("Epochs").value == 700
+
+
+def test_another_decimal_mark_keeps_the_choices(user, clinic):
+    user.upload(clinic).open("Training, validation and test patients").set(
+        "How to", "The first rows train, the rest test"
+    )
+    user.set("Training rows", 150).open("More rows, and reading options").set("Decimal mark", ".")
+    assert "150 rows train the models" in user.text
+
+
+def test_a_test_file_is_asked_about_at_the_top_and_changes_no_choice(user, clinic):
+    user.upload(clinic[:180]).open("Features").set("Leave out", ["marker"])
+    user.open("Training, validation and test patients").set("Seed", 5).set(
+        "How to", "A separate test file"
+    )
+    user.upload(
+        clinic[180:].replace("cancer", "malignant").assign(marker="<5"), "Test file", "test.csv"
+    )
+    assert "holds “malignant”, but the models know only “healthy” and “cancer”" in user.text
+    assert not user.app.success
+    user.widget("“malignant” means").set_value("cancer")
+    assert "180 rows train the models and 60 test them" in user.click("Translate").text
+    assert (user.widget("Seed").value, user.widget("Leave out").value) == (5, ["marker"])
+
+
+def test_the_cards_compare_like_with_like_when_the_first_rows_train(example):
+    example.go("data").open("Training, validation and test patients").set(
+        "How to", "The first rows train, the rest test"
+    )
+    assert example.go("train").text.count("right on validation rows") == len(example.space.kinds())
+    assert "<strong>100.0%" not in example.text.partition("Random forest")[2][:40]

@@ -11,7 +11,7 @@ def test_a_cyrillic_file_is_refused_until_its_encoding_is_chosen(user, clinic):
     assert "would hold “âîçðàñò”" in user.upload(data).text
     user.open("Reading options").set("Encoding", "windows-1251")
     assert "It holds “возраст”" in user.text
-    assert "возраст" in user.space.dataset.table
+    assert "возраст" in user.space.source.table
 
 
 def test_the_header_row_and_missing_words_can_be_changed(user, clinic):
@@ -19,7 +19,7 @@ def test_the_header_row_and_missing_words_can_be_changed(user, clinic):
     user.upload("\n".join([header, header.upper(), *rows]).encode())
     assert "Read as missing: “unknown”" in user.text
     user.open(OPTIONS).set("Header row", 2).open(OPTIONS).set("Words such as", False)
-    assert "unknown" in user.space.dataset.table["SMOKER"].tolist()
+    assert "unknown" in user.space.source.table["SMOKER"].tolist()
 
 
 def test_two_refused_files_each_offer_their_own_sheets_and_encodings():

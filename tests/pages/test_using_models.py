@@ -1,3 +1,5 @@
+import io
+
 import pytest
 
 import classifier as c
@@ -14,7 +16,8 @@ def test_a_form_with_empty_fields_gives_all_three_diagnoses(user, clinic):
     user.upload(clinic).go("classify").open("classify view", "One patient")
     assert "Risk of" not in user.text
     assert user.set("age", 85.0).text.count("Risk of cancer") == 3
-    assert "Missing, so imputed or abstaining: “marker” and “smoker”" in user.text
+    assert "averaged over likely values: “marker” and “smoker”" in user.text
+    assert "“smoker” would tell most" in user.text
 
 
 def test_what_if_starts_from_a_patient_and_shows_the_move(user, clinic):
@@ -38,7 +41,10 @@ def test_columns_are_listed_when_extra_and_mapped_when_missing(user, clinic):
 
 def test_a_model_file_classifies_at_once_and_keeps_its_figures(user, saved, clinic):
     user.go("classify").upload(saved.to_bytes(), "A model file", "models.zip").upload(clinic)
-    assert user.app.dataframe[0].value.equals(saved.classify(clinic))
+    shown, expected = user.app.dataframe[0].value, saved.classify(clinic)
+    assert shown.filter(like="_diagnosis").equals(expected.filter(like="_diagnosis"))
+    assert (shown["forest_risk"] / 100 - expected["forest_risk"]).abs().max() <= 0.001
+    assert '"label": "Risk of cancer"' in user.app.dataframe[0].proto.columns
     assert "Random forest finds" in user.go("evaluate").text
 
 
@@ -51,14 +57,15 @@ def test_the_original_table_restores_the_whole_study(user, saved, clinic, monkey
         user.upload(clinic)
     assert "the whole study was restored" in user.text
     assert user.go("train").widget("Epochs").value == 700
-    assert user.space.study().to_bytes() == saved.to_bytes()
-    assert "history_" in vars(user.space.model("logistic"))
-    assert not hasattr(user.space.model("forest"), "oob_decision_function_")  # it was not retrained
+    assert user.space.study().classify(clinic).equals(saved.classify(clinic))
+    assert not hasattr(
+        user.space.study().models["forest"], "oob_decision_function_"
+    )  # not retrained
 
 
 def test_another_table_is_not_taken_for_the_original(user, saved, clinic):
     user.open("Open saved models").upload(saved.to_bytes(), "A model file", "models.zip")
-    assert "not the model file's table" in user.upload(clinic[1:]).text
+    assert "not the study file's own table" in user.upload(clinic[1:]).text
     assert "the whole study was restored" in user.upload(clinic).text
 
 
@@ -68,3 +75,79 @@ def test_a_bad_model_file_changes_nothing(example):
     )
     assert "cut short, damaged or altered" in example.text
     assert "212 of 569" in example.text
+
+
+def test_a_model_file_beside_another_table_replaces_it_on_every_page(user, saved, wdbc):
+    user.upload(wdbc).open("Open saved models").upload(saved.to_bytes(), "A model file", "kept.zip")
+    assert "212 of 569" in user.text
+    assert "kept.zip" in user.click("Replace the study").text
+    assert "holds no patients" in user.go("patient").text
+    assert user.go("classify").open("classify view", "One patient").widget("smoker")
+
+
+def test_every_choice_and_result_comes_back_from_one_upload(new_user, clinic):
+    first = new_user().upload(clinic[:160]).go("train").set("Epochs", 300)
+    first.go("evaluate").set("Judge", "External file").upload(
+        clinic[160:].assign(age=clinic["age"] * 12)
+    )
+    assert "seems to be in other units" in first.text
+    first.widget("Multiply by").set_value(1 / 12)
+    external = first.click("Convert").app.main.markdown[-1].value
+    first.go("compare").click("Compare").space.jobs.latest("comparison").result()
+    first.run().open("Rank differently").set("Rank by", "recall").click("Use the winner")
+    board = first.go("compare").text
+
+    second = (
+        new_user()
+        .open("Open saved models")
+        .upload(first.space.to_bytes(True), "A model file", "s.ccstudy")
+    )
+    assert second.go("train").widget("Epochs").value == 300
+    assert "is one of the models" in second.text
+    assert (
+        external.splitlines()[0]
+        in second.go("evaluate").set("Judge", "External file").app.main.markdown[-1].value
+    )
+    assert (
+        board.partition("<table")[2]
+        == second.go("compare").open("Rank differently").text.partition("<table")[2]
+    )
+
+
+def test_external_results_survive_reopening_adding_the_table_and_saving(new_user, clinic):
+    first = (
+        new_user()
+        .upload(clinic[:160])
+        .go("evaluate")
+        .set("Judge", "External file")
+        .upload(clinic[160:])
+    )
+    second = (
+        new_user()
+        .open("Open saved models")
+        .upload(first.space.to_bytes(), "A model file", "s.ccstudy")
+    )
+    again = c.load(io.BytesIO(second.upload(clinic[:160]).space.to_bytes()))
+    assert [each.n_patients for each in again.saved_summaries if "External" in each.title] == [80]
+
+
+def test_a_renamed_id_column_gets_a_picker_and_a_row_is_no_id(user, clinic):
+    user.upload(clinic).go("classify").upload(clinic[104:].rename(columns={"id": "MRN"}))
+    assert "Row 1 of the table" in user.text
+    assert "Patient P0104" in user.set("Patient ID column", "MRN").text
+
+
+def test_a_headerless_file_always_shows_its_matching(user, wdbc):
+    user.upload(wdbc.to_csv(index=False, header=False).encode()).go("classify")
+    user.upload(wdbc.iloc[:30, 2:].to_csv(index=False, header=False).encode())
+    assert "matched by position" in user.text
+    assert len(user.app.dataframe[0].value) == 30
+    user.upload(wdbc.iloc[:30, :1:-1].to_csv(index=False, header=False).encode())
+    assert not user.app.dataframe
+    assert len(user.click("This matching is right").app.dataframe[0].value) == 30
+
+
+def test_unticking_cross_validation_takes_it_out_of_the_report(user, clinic):
+    user.upload(clinic).space.choose(folds=3, repeats=1)
+    assert "3-fold cross-validation" in user.go("report").text
+    assert "3-fold cross-validation" not in user.set("Cross-validate for", False).text

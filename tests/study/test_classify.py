@@ -6,6 +6,8 @@ import pytest
 
 import classifier as c
 
+WAITS = "No diagnosis until this is settled."
+
 
 def headerless(table):
     return c.read_table(io.BytesIO(table.to_csv(index=False, header=False).encode()))
@@ -18,7 +20,7 @@ def test_columns_match_whatever_their_order_case_and_spacing(wdbc, wdbc_study):
     ]
     results = wdbc_study.classify(other)
     pd.testing.assert_frame_equal(results, wdbc_study.classify(wdbc)[::-1], check_exact=True)
-    assert wdbc_study.design.match(other, None).extra == [" Ward"]
+    assert wdbc_study.match(other).extra == [" Ward"]
 
 
 def test_a_sign_tells_names_apart(clinic):
@@ -62,22 +64,21 @@ def test_each_row_is_flagged_for_its_own_faults(clinic_study):
     rows = {
         "": [60, "1.0", " NEVER"],
         "Outside the training range: “age”.": [140, "1.0", "never"],
-        "Category not seen in training: “smoker”.": [60, "1.0", "pipe"],
-        "Not a number, so taken as missing: “marker”.": [60, "<0.5", "never"],
-        "Missing, so imputed or abstaining: “age” and “smoker”.": [None, "1.0", None],
-        "No usable value, so no diagnosis.": [None, None, None],
-        "No usable value, so no diagnosis. Category not seen in training: “smoker”.": [
+        f"{WAITS} Category not seen in training: “smoker”.": [60, "1.0", "pipe"],
+        f"{WAITS} Not a plain number: “marker”.": [60, "<0.5", "never"],
+        "Missing, so the risk is averaged over likely values: “age” and “smoker”.": [
             None,
+            "1.0",
             None,
-            "pipe",
         ],
+        "No usable value, so no diagnosis.": [None, None, None],
     }
     results = clinic_study.classify(
-        pd.DataFrame(rows.values(), [*"gfedcba"], ["age", "marker", "smoker"])
+        pd.DataFrame(rows.values(), [*"fedcba"], ["age", "marker", "smoker"])
     )
     assert results["notes"].tolist() == list(rows)
-    assert results.index.tolist() == [*"gfedcba"]
-    assert results.drop(columns="notes").isna().sum(axis=1).tolist() == [0] * 5 + [10] * 2
+    assert results.index.tolist() == [*"fedcba"]
+    assert results.isna().any(axis=1).tolist() == [False, False, True, True, False, True]
 
 
 def test_disagreement_is_pointed_out(wdbc, wdbc_study):

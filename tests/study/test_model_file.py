@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import classifier as c
+from classifier.evaluation.measures import MEASURES
 from classifier.evaluation.wording import verdict
 from classifier.study.archive import checksum
 
@@ -74,7 +75,10 @@ def test_a_file_of_format_1_opens_whole():
     study, table = c.load(KEPT / "model.zip"), c.read_table(KEPT / "patients.csv")
     expected = pd.read_csv(KEPT / "results.csv")
     columns = expected.columns
-    pd.testing.assert_frame_equal(study.classify(table)[columns], expected, rtol=1e-12, atol=1e-15)
+    complete = table.notna().all(axis=1)
+    pd.testing.assert_frame_equal(
+        study.classify(table)[columns][complete], expected[complete], rtol=1e-12, atol=1e-15
+    )
     assert study.thresholds == {
         "forest": c.Threshold(sensitivity=0.9),
         "logistic": c.Threshold(risk=0.3),
@@ -83,7 +87,57 @@ def test_a_file_of_format_1_opens_whole():
         "Held-out test rows",
         "1 × 3-fold cross-validation",
     ]
-    assert verdict(study.with_table(table).on_test_rows) == list(study.saved_summaries[0].verdict)
+    restored = study.with_table(table)
+    assert restored.on_test_rows.n_patients == study.saved_summaries[0].n_patients
+    assert restored.classify(table)[complete].equals(study.classify(table)[complete])
+    with pytest.raises(c.InputError, match="not the table"):
+        study.with_table(table.assign(age=table["age"] + 1))
+    with pytest.raises(c.InputError, match="not external"):
+        study.validate(table)
+
+
+def test_format_1_knows_its_table_though_words_are_now_read_as_gaps():
+    table = c.read_table(KEPT / "patients.csv")
+    table.loc[0, "smoker"] = None
+    assert c.load(KEPT / "model.zip").with_table(table).explain(table["id"][1]).recorded
+
+
+def test_a_file_that_was_unzipped_and_zipped_again_opens():
+    members = members_of((KEPT / "model.zip").read_bytes())
+    added = {"models/": b"", "models/.DS_Store": b"x", "__MACOSX/models/._manifest.json": b"x"}
+    again = zipped({f"models/{name}": each for name, each in members.items()} | added, False)
+    assert c.load(io.BytesIO(again)).to_bytes() == c.load(KEPT / "model.zip").to_bytes()
+
+
+@pytest.mark.parametrize("m", [0.5, None, "sqrt", np.int64(2), np.float64(1)])
+def test_whatever_saves_opens(clinic, m):
+    settings = c.Settings(np.float32(0.5), np.int64(20), l2=0, trees=3, max_features=m)
+    study = c.train(c.Cohort.from_table(clinic), c.SplitPlan(first_rows=0.8 * 240), settings)
+    study = study.with_thresholds({"forest": c.Threshold(risk=np.float64(0.2))})
+    assert c.load(io.BytesIO(study.to_bytes())).classify(clinic).equals(study.classify(clinic))
+
+
+def test_a_file_with_its_patients_brings_everything_back(clinic):
+    odd = {
+        "seen": pd.Timestamp("2020-01-01"),
+        "flag": np.arange(240) % 2 == 0,
+        "code": [1, "a"] * 120,
+    }
+    table = clinic.assign(**odd, count=pd.array([1, None, 3] * 80, "Int64"))
+    study = c.train(
+        c.Cohort.from_table(table, categorical=["code"]), settings=c.Settings(epochs=50)
+    )
+    opened = c.load(io.BytesIO(study.to_bytes(with_patients=True)))
+    pd.testing.assert_frame_equal(opened.cohort.features, study.cohort.features)
+    pd.testing.assert_frame_equal(opened.on_test_rows.scores, study.on_test_rows.scores)
+    assert opened.explain("P0007").verdicts.equals(study.explain("P0007").verdicts)
+    assert b"P0007" not in b"".join(members_of(opened.to_bytes()).values())
+
+
+def test_a_new_measure_does_not_lock_older_files_out(monkeypatch):
+    monkeypatch.setitem(MEASURES, "youden", MEASURES["auc"])
+    estimates = c.load(KEPT / "model.zip").saved_summaries[0].estimates()["forest"]
+    assert (estimates["auc"].defined, estimates["youden"].defined) == (True, False)
 
 
 def test_the_file_holds_no_patient(wdbc, wdbc_study):
@@ -103,7 +157,7 @@ def test_the_file_holds_no_patient(wdbc, wdbc_study):
         (lambda: b"\x80\x04K\x01.", "not a Cancer Classifier model"),
         (lambda: zipped({"manifest.json": b"{}"}), "not a Cancer Classifier model"),
         (lambda: (KEPT / "model.zip").read_bytes()[:-200], "cut short"),
-        (lambda: with_manifest(lambda m: m.update(version=2)), "newer release.*Update"),
+        (lambda: with_manifest(lambda m: m.update(version=3)), "newer release.*Update"),
         (lambda: with_manifest(lambda m: m["thresholds"].clear(), False), "altered"),
         (lambda: with_manifest(lambda m: m["design"]["roles"]["features"].pop()), "altered"),
         (lambda: with_manifest(lambda m: m["design"]["settings"].update(epochs=10**12)), "altered"),

@@ -5,9 +5,11 @@ from sklearn.metrics import accuracy_score, recall_score, roc_auc_score
 
 import classifier as c
 from benchmarks.validation import mistyped, peer_auc, peers
+from classifier.compute import unwatched
 from classifier.evaluation.wording import verdict
-from classifier.study import tuning
-from classifier.study.fitting import Trainer
+from classifier.kinds import KINDS, descent
+from classifier.kinds.training import Trainer
+from classifier.study.learning_curve import learning_curve
 from classifier.study.validation import default_effort, fit_folds
 
 QUICK = c.Settings(epochs=300, trees=40)
@@ -41,9 +43,9 @@ def test_a_held_out_fold_shapes_nothing_that_judges_it(clinic):
 
     fold = first_fold(clinic)
     clinic.loc[fold.rows[1:], ["age", "marker"]] *= 50
-    for name, (raw, calibration) in first_fold(clinic).outputs.items():
+    for name, (output, calibration) in first_fold(clinic).outputs.items():
         assert calibration == fold.outputs[name][1]
-        assert raw.scores[0] == fold.outputs[name][0].scores[0]
+        assert output.log_odds[0] == fold.outputs[name][0].log_odds[0]
 
 
 def test_scores_agree_with_scikit_learn_fold_by_fold(wdbc):
@@ -145,12 +147,15 @@ def test_training_patients_are_no_external_validation(wdbc, wdbc_study, dropped)
 def test_the_sweep_equals_separate_descents(wdbc_study):
     trainer = Trainer(wdbc_study.cohort, wdbc_study.split, 0)
     settings = c.Settings(0.5, 2500, "minmax")
-    table, alone = tuning.sweep(trainer, settings), trainer.fit("logistic", settings)
+    table, alone = (
+        descent.sweep(trainer, settings),
+        KINDS["logistic"].fit(trainer, settings, unwatched),
+    )
     assert table.loc[0.5, 2500].to_dict() == alone.history_.iloc[-1].to_dict()
     assert (
-        table.loc[tuning.best_of_sweep(table), "validation_cost"] == table["validation_cost"].min()
+        table.loc[descent.best_of_sweep(table), "validation_cost"] == table["validation_cost"].min()
     )
-    tested = tuning.sweep(trainer, settings, on_test_rows=True).loc[0.5, 2500]
+    tested = descent.sweep(trainer, settings, on_test_rows=True).loc[0.5, 2500]
     assert tested["test_accuracy"] == alone.score(*trainer.data(trainer.split.test))
 
 
@@ -158,6 +163,6 @@ def test_the_learning_curve_rises_with_more_patients():
     table = noise(600, 40, 0)
     table["diagnosis"] = (table.iloc[:, :40].sum(axis=1) > 0) * 1
     study = c.train(c.Cohort.from_table(table), settings=QUICK)
-    curve = tuning.learning_curve(Trainer(study.cohort, study.split, 0), QUICK)
+    curve = learning_curve(Trainer(study.cohort, study.split, 0), QUICK)
     assert curve.index[-1] == 432  # four fifths of the rows that are not for testing
     assert (curve.iloc[-1] > curve.iloc[0] + 0.05).all()

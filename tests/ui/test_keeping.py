@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import classifier as c
-from classifier.ui.jobs import Jobs
+from classifier.study.jobs import Jobs
 from classifier.ui.keeping import CLOSED, Kept, Limits, Shelf
 from classifier.ui.memory import size_of
 

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from classifier.compute import map_on_threads, thread_count
+from classifier.data.arrays import Floats
 from classifier.data.cells import cell_text
 from classifier.data.reading.grid import Grid, flatten
 from classifier.data.spelling import (
@@ -26,8 +27,6 @@ from classifier.data.spelling import (
 from classifier.data.vocabulary import names_identifier
 from classifier.errors import InputError
 from classifier.phrases import counted, listed, quoted
-
-Floats = NDArray[np.float64]
 
 CELLS_PER_BATCH = 30_000  # wide tables are converted many columns at a time
 _MISSING = pa.array(sorted(MISSING))

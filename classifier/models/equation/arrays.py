@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.models.base import Floats
+from classifier.data.arrays import Floats
 from classifier.models.equation.learning import LARGEST, find_code_starts, lay_out
 from classifier.models.equation.terms import (
     FIRST_KNOT,

@@ -10,8 +10,9 @@ from scipy.special import ndtri
 from sklearn.utils.validation import check_is_fitted
 
 from classifier.compute import Progress, unwatched
+from classifier.data.arrays import Floats, Integers
 from classifier.errors import InputError
-from classifier.models.base import Floats, Integers, TableClassifier, shares_from_log_odds
+from classifier.models.base import TableClassifier, shares_from_log_odds
 from classifier.models.blas import one_blas_thread
 from classifier.models.equation.arrays import Arrays, put_together, take_apart
 from classifier.models.equation.fitting import fit_logistic

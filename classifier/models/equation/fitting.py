@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from classifier.compute import Progress
-from classifier.models.base import Floats, Integers
+from classifier.data.arrays import Floats, Integers
 from classifier.models.equation.patients import Patients
 from classifier.models.equation.prior import Prior, shrink_codes
 from classifier.models.equation.ridge import ByRows, ByTerms, Design

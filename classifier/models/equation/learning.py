@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.compute import kernel, spans
-from classifier.models.base import Floats
+from classifier.data.arrays import Floats
 from classifier.models.equation.terms import (
     FIRST_KNOT,
     HIGH,

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from classifier.compute import spans
+from classifier.data.arrays import Floats, Integers
 from classifier.errors import InputError
-from classifier.models.base import Floats, Integers
 
 
 class Patients:

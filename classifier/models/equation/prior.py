@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.models.base import Floats
+from classifier.data.arrays import Floats
 from classifier.models.equation.terms import Terms
 
 DEGREES_OF_FREEDOM = 4.0

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import lapack
 
-from classifier.models.base import Floats, Integers
+from classifier.data.arrays import Floats, Integers
 from classifier.models.equation.terms import Terms, blocks
 
 MOST_KEPT_CELLS = 16_000_000

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from classifier.models.base import Floats, Integers
+from classifier.data.arrays import Floats, Integers
 
 STRETCHES = np.geomspace(1, 1000, 61)
 SLACK = 4.0  # of log likelihood: more than chance gains on noise

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.compute import kernel, spans
-from classifier.models.base import Floats
+from classifier.data.arrays import Floats
 
 Indices = NDArray[np.int64]
 

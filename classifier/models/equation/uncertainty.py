@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from classifier.compute import kernel
-from classifier.models.base import Floats, Integers
+from classifier.data.arrays import Floats, Integers
 from classifier.models.equation.patients import Patients
 from classifier.models.equation.terms import Indices, Terms, blocks
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from classifier.compute import kernel, map_on_threads, spans
-from classifier.models.base import Floats
+from classifier.data.arrays import Floats
 from classifier.models.forest.trees import Bytes, Trees, Words
 
 BINS = 256

@@ -11,13 +11,9 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from classifier.compute import Progress, even_spans, map_on_threads, stage, thread_count, unwatched
+from classifier.data.arrays import Floats
 from classifier.errors import InputError
-from classifier.models.base import (
-    Floats,
-    TableClassifier,
-    require_number,
-    with_ties_to_last,
-)
+from classifier.models.base import TableClassifier, require_number, with_ties_to_last
 from classifier.models.forest.binning import bin_columns, fill_missing, place_thresholds
 from classifier.models.forest.grower import (
     Sample,

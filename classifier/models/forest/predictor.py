@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.compute import kernel
-from classifier.models.base import Floats, Integers
+from classifier.data.arrays import Floats, Integers
 from classifier.models.forest.trees import Trees
 
 Places = NDArray[np.uint32]

@@ -5,16 +5,16 @@ from typing import Any
 
 import streamlit as st
 
+from classifier.data.column_choices import odd_cell_table
 from classifier.data.diagnosis import Diagnosis, find_diagnosis
-from classifier.data.draft import odd_cell_table
 from classifier.data.questions import Question
 from classifier.errors import InputError
 from classifier.phrases import counted, quoted
-from classifier.report import markup
+from classifier.study.source import Source
 from classifier.ui import show, widgets
-from classifier.ui.dataset import Dataset
 from classifier.ui.escaping import md
 from classifier.ui.workspace import Workspace
+from classifier.views import markup
 
 _ODD_RULES = {
     "number": "Use the number in the cell, if it has one",
@@ -27,29 +27,31 @@ _YES_AND_NO = {
 }
 
 
-def ask(space: Workspace, dataset: Dataset, questions: tuple[Question, ...]) -> None:
+def ask(space: Workspace, source: Source, questions: tuple[Question, ...]) -> None:
     """All open questions together, each with its answers."""
     if not questions:
         return
-    diagnosis = diagnosis_of(space, dataset)
-    assert diagnosis  # or settling the draft would have failed, not asked
+    diagnosis = diagnosis_of(space, source)
+    assert diagnosis  # or settling the column choices would have failed, not asked
     with st.container(border=True):
         st.warning(f"Before training, please answer {counted(len(questions), 'question')}.")
         for argument, text, _, columns in questions:
             st.markdown(f"**{md(text)}**")
             if argument == "odd_cells":
-                decide_on_odd_cells(space, dataset, list(columns))
+                decide_on_odd_cells(space, source, list(columns))
             elif argument in _YES_AND_NO:
                 row = st.container(horizontal=True)
                 for label, answer in zip(_YES_AND_NO[argument], (True, False), strict=True):
-                    row.button(label, on_click=partial(space.change, "draft", **{argument: answer}))
+                    row.button(
+                        label, on_click=partial(space.change, "columns", **{argument: answer})
+                    )
             elif argument == "label":
                 left, right = st.columns(2, vertical_alignment="bottom")
                 with left:
-                    choose_label(space, dataset, diagnosis)
+                    choose_label(space, source, diagnosis)
                 right.button(
                     f"Yes, it is {md(quoted([diagnosis.label]))}",
-                    on_click=partial(space.change, "draft", label=diagnosis.label),
+                    on_click=partial(space.change, "columns", label=diagnosis.label),
                 )
             else:
                 left, right = st.columns(2)
@@ -63,30 +65,30 @@ def ask(space: Workspace, dataset: Dataset, questions: tuple[Question, ...]) -> 
                     )
 
 
-def diagnosis_of(space: Workspace, dataset: Dataset) -> Diagnosis | None:
-    """None where the column cannot be a diagnosis, which settling the draft reports."""
+def diagnosis_of(space: Workspace, source: Source) -> Diagnosis | None:
+    """None where the column cannot be a diagnosis, which settling the column choices reports."""
     try:
         return show.derived(
             "diagnosis",
-            lambda dataset, draft: find_diagnosis(dataset.table, dataset.kinds, draft),
-            dataset,
-            space.draft,
+            lambda source, choices: find_diagnosis(source.table, source.kinds, choices),
+            source,
+            space.columns,
         )
     except InputError:
         return None
 
 
-def choose_label(space: Workspace, dataset: Dataset, diagnosis: Diagnosis | None) -> None:
+def choose_label(space: Workspace, source: Source, diagnosis: Diagnosis | None) -> None:
     def store(label: str) -> None:
-        space.draft, space.thresholds = space.draft.with_label(label), {}
+        space.columns = space.columns.with_label(label)
 
     unsure = diagnosis and any(each.argument == "label" for each in diagnosis.questions)
     widgets.bound(
         st.selectbox,
         "Diagnosis column",
-        diagnosis.label if diagnosis and not unsure else space.draft.label,
+        diagnosis.label if diagnosis and not unsure else space.columns.label,
         store,
-        options=list(dataset.kinds),
+        options=list(source.kinds),
         index=None,
         placeholder="Choose",
         required=True,
@@ -132,7 +134,8 @@ def choose_classes(space: Workspace, diagnosis: Diagnosis) -> None:
     def set_aside(chosen: list[str]) -> None:
         restored = [name for name in diagnosis.no_diagnosis if name not in chosen]
         store(
-            no_diagnosis=tuple(chosen), negative=(*(space.draft.negative or ()), *restored) or None
+            no_diagnosis=tuple(chosen),
+            negative=(*(space.columns.negative or ()), *restored) or None,
         )
 
     if len(counts) > 2 or diagnosis.no_diagnosis:
@@ -149,16 +152,16 @@ def choose_classes(space: Workspace, diagnosis: Diagnosis) -> None:
         )
 
 
-def decide_on_odd_cells(space: Workspace, dataset: Dataset, columns: list[str]) -> None:
+def decide_on_odd_cells(space: Workspace, source: Source, columns: list[str]) -> None:
     def store(batch: list[str], rule: str) -> None:
-        space.draft = space.draft.with_odd_cell_rule(batch, rule)
+        space.columns = space.columns.with_odd_cell_rule(batch, rule)
 
     for batch in [[name] for name in columns] if len(columns) <= 5 else [columns]:
-        rules = {space.draft.odd_cell_rule(name) for name in batch}
+        rules = {space.columns.odd_cell_rule(name) for name in batch}
         cells = show.at_once(
             f"odd cells of {batch[0]}",
-            lambda dataset, names: odd_cell_table(dataset.table, names),
-            dataset,
+            lambda source, names: odd_cell_table(source.table, names),
+            source,
             batch,
         )
         left, right = st.container(border=True).columns([2, 3])
@@ -178,5 +181,4 @@ def decide_on_odd_cells(space: Workspace, dataset: Dataset, columns: list[str]) 
 
 def _store(space: Workspace, diagnosis: Diagnosis, **changes: Any) -> None:
     """Choosing among a column's classes also says that it is the diagnosis."""
-    space.change("draft", label=diagnosis.label, **changes)
-    space.thresholds = {}  # they were set for other classes
+    space.change("columns", label=diagnosis.label, **changes)

@@ -1,99 +1,97 @@
 """Many new patients, from a file."""
 
 from functools import partial
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from classifier.compute import Progress
-from classifier.evaluation.results import TITLES
-from classifier.phrases import counted
-from classifier.study.classify import describe_results, with_input
+from classifier.data.matching import Answers, Newcomers
+from classifier.phrases import as_class, counted
+from classifier.study.classify import classify, describe_results, with_input
+from classifier.study.explain import explain_newcomer
+from classifier.study.source import Source
 from classifier.study.study import Study
 from classifier.ui import show, widgets
-from classifier.ui.panels import breakdown, other_table
+from classifier.ui.panels import breakdown, form, second_file
+from classifier.ui.panels.matching import Matching
 from classifier.ui.workspace import Workspace
+
+_FILE, _ANSWERS = "new patients", "new patients' answers"
 
 
 def classify_file(space: Workspace, study: Study) -> None:
-    template = pd.DataFrame(
-        columns=[study.design.roles.patient_id, *study.design.roles.features][
-            not study.design.roles.patient_id :
-        ]
+    notes, design = space.notes, study.design
+
+    def store(source: Source, is_new: bool) -> None:
+        notes[_FILE] = source
+        if is_new:
+            notes.pop(_ANSWERS, None)
+
+    source = notes.get(_FILE)
+    second_file.choose(
+        space, _FILE, "A table of new patients. It needs no diagnoses.", source, store
     )
-    other = other_table.choose(
-        space, study, "new patients", "A table of new patients. It needs no diagnoses."
-    )
-    if other is None:
-        show.table_downloads("empty table to fill in", lambda: template)
+    if source is None:
+        names = [name for name in (design.roles.patient_id, *design.roles.features) if name]
+        show.table_downloads("empty table to fill in", lambda: pd.DataFrame(columns=names))
         return
-    winner = space.winner()
+    answers = notes.get(_ANSWERS, Answers()).about(design, source.table)
+    newcomers = space.compute(
+        "newcomers",
+        (study, source, answers),
+        "Matching the columns",
+        lambda _: design.read(source.table, answers),
+    )
+    Matching(
+        _FILE, design, source.table, newcomers, answers, partial(notes.__setitem__, _ANSWERS)
+    ).show()
+    if not newcomers.fits:
+        return
     results = space.compute(
-        "classified",
-        (study, winner, other),
-        "Classifying",
-        partial(_classify, study, winner, other),
+        "classified", newcomers, "Classifying", partial(classify, study, newcomers)
     )
-    show.sentences(
-        show.derived(
-            "classified, in words", lambda *_: describe_results(results, study), study, other
-        )
+    show.sentences(show.derived("in words", lambda _: describe_results(results, study), newcomers))
+    show.grid(
+        _for_reading(results, study), "Each new patient's diagnoses", column_config=_styles(study)
     )
-    numbered = (
-        results if "patient" in results else results.set_axis(results.index + 1).reset_index()
-    )
-    show.grid(numbered, "Each new patient's diagnoses", column_config=_titles(study))
-    show.table_downloads("results", lambda: with_input(results, other.table))
+    show.table_downloads("results", lambda: with_input(results, source.table))
+    _show_one_row(space, study, newcomers)
 
+
+def _show_one_row(space: Workspace, study: Study, newcomers: Newcomers) -> None:
     st.header("One row's votes", anchor=False)
-    row = (
-        widgets.noted(
-            st.number_input,
-            f"Row, of {counted(len(results), 'row')}",
-            1,
-            min_value=1,
-            max_value=len(results),
-            key="new row",
-            width=220,
-        )
-        - 1
+    line, size = st.container(horizontal=True, vertical_alignment="bottom"), len(newcomers.table)
+    label = f"Row, of {counted(size, 'row')}"
+    row = widgets.noted(
+        line.number_input, label, 1, min_value=1, max_value=size, key="new row", width=220
     )
-    explanation = space.compute(
-        "row explained",
-        (study, other, row),
-        "Explaining",
-        lambda _: study.explain_matched(other.match.table, row, other.ids.iloc[row]),
-    )
-    show.text(f"Patient {explanation.patient}")
-    breakdown.show_glance(study, explanation)
-    breakdown.show_votes(study, explanation)
-    with st.container(horizontal=True):
-        if st.button("What if the values were different?"):
-            other_table.try_values(space, explanation.values, other.ids.iloc[row])
-        breakdown.offer_sheet(study, explanation)
+    breakdown.sheet_button(space, line)
+    what_if = line.button("What if the values were different?")
+    explanation = show.derived("row explained", explain_newcomer, study, newcomers, row - 1)
+    if what_if:
+        form.start_from(space, explanation)
+    show.text(explanation.who)
+    breakdown.show_glance(explanation)
+    breakdown.show_votes(space, explanation)
 
 
-def _classify(
-    study: Study, winner: Any, other: other_table.OtherTable, progress: Progress
-) -> pd.DataFrame:
-    results = study.classify(other.table, other.by_hand, progress)
-    if winner is None:
-        return results
-    return results.drop(columns="notes").join(
-        [winner.classify(other.table, other.by_hand), results["notes"]]
-    )
+def _for_reading(results: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """The notes come early, where no narrow screen hides them. No risk is 0% or 100%."""
+    shown = pd.DataFrame({"row": results.index + 1}).join(results.filter(["patient"]))
+    if (results["notes"] != "").any():
+        shown["notes"] = results["notes"]
+    for name in study.fitted:
+        shown[f"{name}_diagnosis"] = results[f"{name}_diagnosis"]
+        shown[f"{name}_risk"] = 100 * results[f"{name}_risk"].clip(0.001, 0.999)
+    return shown.assign(models_agree=results["models_agree"])
 
 
-def _titles(study: Study) -> dict[str, object]:
-    titles: dict[str, object] = {
-        "index": "Row",
-        "patient": "Patient",
-        "models_agree": "All agree",
-        "notes": "Notes",
-    }
-    for name in [*study.models, "winner"]:
-        titles[f"{name}_diagnosis"] = TITLES.get(name, "Winner")
-        titles[f"{name}_risk"] = st.column_config.NumberColumn(f"Risk ({name})", format="percent")
-        titles[f"{name}_votes"] = None
-    return titles
+def _styles(study: Study) -> dict[str, object]:
+    classes = study.design.classes
+    of = as_class(classes.names[1]) if classes.two_groups else "that class"
+    styles: dict[str, object] = {"row": "Row", "patient": "Patient", "models_agree": "All agree"}
+    styles["notes"] = st.column_config.TextColumn("Notes", width="medium")
+    for name, title in study.titles.items():
+        styles[f"{name}_diagnosis"] = title
+        styles[f"{name}_risk"] = st.column_config.NumberColumn(f"Risk of {of}", format="%.1f%%")
+    return styles

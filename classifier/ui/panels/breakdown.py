@@ -1,66 +1,48 @@
 """One patient's diagnoses and the votes behind them."""
 
+from typing import Any
+
 import streamlit as st
 
-from classifier.charts import training as charts
-from classifier.evaluation.results import TITLES
-from classifier.report import markup, patient
 from classifier.study.explain import Explanation
-from classifier.study.study import Study
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
+from classifier.ui.workspace import Workspace
+from classifier.views import markup, patient
 
 NEEDS_TWO_GROUPS = (
-    "The midpoint vote and logistic regression need two groups, so only the forest is trained. "
-    "To use all three, choose on the Data page which classes are the disease."
+    "The other models need two groups. To use them all, choose on the Data page which classes are "
+    "the disease."
 )
+_SHEET = "sheet wanted"
 
 
-def show_glance(study: Study, explanation: Explanation) -> None:
-    st.html(patient.glance(explanation, study.design.classes.names))
-    if cautions := patient.cautions(explanation, study):
+def sheet_button(space: Workspace, place: Any) -> None:
+    """Put it above all that a new value redraws, or a click that ends the typing would miss it."""
+    if not place.button("One-page sheet for this patient", icon=":material/download:"):
+        return
+    space.notes[_SHEET] = True
+
+
+def forget_sheet(space: Workspace) -> None:
+    """For a run with no patient to show, so that the sheet does not come with the next one."""
+    space.notes.pop(_SHEET, None)
+
+
+def show_glance(explanation: Explanation) -> None:
+    show.blocks([patient.glance(explanation)], "glance")
+    if cautions := patient.cautions(explanation):
         st.warning("  \n".join(map(md, cautions)))
 
 
-def show_votes(study: Study, explanation: Explanation) -> None:
-    classes = study.design.classes.names
-    title, tab = widgets.tabs("breakdown", [TITLES[name] for name in study.models])
+def show_votes(space: Workspace, explanation: Explanation) -> None:
+    """Each model's reasons. Also sends the sheet, if it was asked for."""
+    names = {title: name for name, title in explanation.predictor.titles.items()}
+    title, tab = widgets.tabs("breakdown", list(names))
     with tab:
-        if title == TITLES["forest"]:
-            _show_forest(explanation, classes)
-        elif title == TITLES["logistic"] and explanation.contributions is not None:
-            show.text(patient.score_sentence(explanation, explanation.contributions, classes))
-            show.chart(
-                charts.pushes("What each feature adds", explanation.contributions, classes),
-                "contributions",
-            )
-        elif explanation.midpoint is not None:
-            show.text(f"Tally: {explanation.votes_text('midpoint')}. The disease wins a tie.")
-            st.html(patient.midpoint_votes(explanation.midpoint, classes))
-    if len(classes) > 2:
+        show.blocks(patient.breakdown(explanation, names[title]), f"breakdown {title}")
+    if not explanation.predictor.design.classes.two_groups:
         show.note(NEEDS_TWO_GROUPS)
     show.note(markup.NOT_A_DEVICE)
-
-
-def offer_sheet(study: Study, explanation: Explanation) -> None:
-    show.download(
-        "One-page sheet for this patient",
-        "patient-sheet.html",
-        lambda: patient.sheet(explanation, study).encode(),
-    )
-
-
-def _show_forest(explanation: Explanation, classes: tuple[str, ...]) -> None:
-    show.text(f"Tally: {explanation.votes_text('forest')}.")
-    left, right = st.columns([2, 3])
-    with left:
-        show.chart(charts.tally(explanation.forest_tally), "tally")
-    with right:
-        number = widgets.noted(
-            st.number_input,
-            "Path through tree number",
-            1,
-            min_value=1,
-            max_value=explanation.n_trees,
-        )
-        st.html(patient.tree_path(explanation, number - 1))
+    if space.notes.pop(_SHEET, False):
+        show.send_file("patient-sheet.html", patient.sheet(explanation).encode())

@@ -8,24 +8,26 @@ from classifier.comparison.protocol import ALGORITHMS, QUICK, RESAMPLERS, Protoc
 from classifier.comparison.results import Comparison
 from classifier.comparison.run import Run
 from classifier.phrases import counted
-from classifier.report import comparison as words
+from classifier.study.jobs import Job
 from classifier.ui import show, widgets
-from classifier.ui.jobs import Job
 from classifier.ui.waiting import progress_and_cancel
 from classifier.ui.workspace import Workspace
+from classifier.views import comparison as words
 
 PRESETS = {"Quick look": QUICK, "Full protocol": Protocol(), "My own choice": None}
 
 
 def choose_and_run(space: Workspace) -> Comparison | None:
     """The comparison once it has finished, or what a cancelled one had finished."""
+    if space.source is None and (saved := space.comparison()):
+        return saved
     space.trainer()
-    job = space.comparison_job()
+    job = space.jobs.latest("comparison")
     running = job is not None and not (job.done.is_set() or job.stopped)
     with show.problems():
         _offer_start(space, running, is_first=job is None)
     if job is None:
-        return None
+        return space.comparison()
     if running:
         _follow(job)
         return None
@@ -64,11 +66,14 @@ def _offer_start(space: Workspace, running: bool, is_first: bool) -> None:
     everyone = space.notes.get("compare all rows", False)
     rows = trainer.cohort.usable if everyone else trainer.split.learning
     run = Run(trainer.cohort, rows, protocol)
+
+    def start() -> None:
+        space.jobs.start("comparison", run, "Comparing", run.carry_out)
+
     line = st.container(horizontal=True, vertical_alignment="center")
     line.button(
         "Compare",
-        on_click=space.start_comparison,
-        args=(run,),
+        on_click=start,
         type="primary" if is_first else "secondary",
         disabled=running,
     )
@@ -122,11 +127,8 @@ def _follow(job: Job) -> None:
             f"So far, after {latest.n_repeats} of {run.protocol.repeats} repeats. You may use the "
             "other pages meanwhile."
         )
-        st.html(
-            show.at_once(
-                "so far", lambda each: words.leaderboard(each.leaderboard(), brief=True), latest
-            )
-        )
+        board = show.at_once("so far", Comparison.leaderboard, latest)
+        show.blocks([words.leaderboard(board, brief=True)], "so far")
     else:
         st.caption(
             "The leaderboard appears after the first repeat. You may use the other pages meanwhile."

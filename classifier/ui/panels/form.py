@@ -3,18 +3,68 @@
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from classifier.evaluation.results import TITLES
+from classifier.data.matching import Answers, Newcomers
 from classifier.phrases import as_class, counted, listed, number_text, risk_text
-from classifier.study.explain import Explanation
+from classifier.study.explain import Explanation, explain_row
 from classifier.study.study import Study
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
+from classifier.ui.panels import breakdown
 from classifier.ui.workspace import Workspace
 
 MOST_FIELDS = 60
+
+
+def classify_one(space: Workspace, study: Study) -> None:
+    values, line = entered_values(space, study), st.container(horizontal=True)
+    breakdown.sheet_button(space, line)
+    cleared: dict[str, Any] = {"form": {}, "form start": None}
+    line.button("Clear", on_click=space.notes.update, args=(cleared,), disabled=not values)
+    glance = st.container()
+    _show_fields(space, study, values)
+    with glance:
+        if not values:
+            st.info("Enter what you know of the patient. The grey numbers are typical ranges.")
+        if explanation := values and _explain(space, study, values):
+            breakdown.show_glance(explanation)
+            _show_change(space, study, explanation)
+    if explanation:
+        breakdown.show_votes(space, explanation)
+    else:
+        breakdown.forget_sheet(space)
+
+
+def start_from(space: Workspace, explanation: Explanation) -> None:
+    """Go to the form, with a patient's values in it."""
+    known = explanation.values.dropna().to_dict()
+    start = explanation.who, known
+    space.notes.update({"form": dict(known), "form start": start, "classify view": "One patient"})
+    st.switch_page("pages/classify.py")
+
+
+def _explain(space: Workspace, study: Study, values: dict[str, Any]) -> Explanation | None:
+    """None while a value that would have counted as a typing error waits to be confirmed."""
+    one = show.at_once("form read", _read, study, values, ())
+    confirmed: tuple[str, ...] = ()
+    for question in one.questions:
+        st.warning(md(question.sentence))
+        key = f"real {question.column} {values[question.column]}"
+        if not widgets.noted(st.checkbox, "This value is real", False, key=key):
+            return None
+        confirmed += (question.column,)
+    if confirmed:
+        one = show.at_once("form confirmed", _read, study, values, confirmed)
+    with show.problems():
+        return show.derived(
+            "form explained", lambda one: explain_row(study, one.features, one), one
+        )
+    return None
+
+
+def _read(study: Study, values: dict[str, Any], confirmed: tuple[str, ...]) -> Newcomers:
+    return study.design.read_one(values, Answers(confirm=confirmed))
 
 
 def entered_values(space: Workspace, study: Study) -> dict[str, Any]:
@@ -27,26 +77,11 @@ def entered_values(space: Workspace, study: Study) -> dict[str, Any]:
     }
 
 
-def show_fields(space: Workspace, study: Study) -> None:
-    profile, values = study.design.profile, entered_values(space, study)
-    names = show.derived("form fields", _fields, study.design, study.models["forest"])
-    with st.container(horizontal=True):
-        typical = {name: summary[2] for name, summary in profile.ranges.items()}
-        st.button(
-            "Fill empty numbers with typical values",
-            on_click=space.notes.update,
-            kwargs={"form": typical | values},
-        )
-        st.button(
-            "Clear",
-            on_click=space.notes.update,
-            args=({"form": {}, "form start": None},),
-            disabled=not values,
-        )
+def _show_fields(space: Workspace, study: Study, values: dict[str, Any]) -> None:
+    profile, names = study.design.profile, show.derived("form fields", _fields, study)
     if len(names) < len(study.design.roles.features):
         show.note(
-            f"These are the {len(names)} features that matter most to the forest. For all of "
-            "them, upload a file."
+            f"These are the {len(names)} features that matter most. For all of them, upload a file."
         )
     grid = st.grid(min_column_width=170)
     for name in names:
@@ -82,54 +117,41 @@ def show_fields(space: Workspace, study: Study) -> None:
             )
 
 
-def show_change(space: Workspace, study: Study, explanation: Explanation) -> None:
+def _show_change(space: Workspace, study: Study, explanation: Explanation) -> None:
     """How the verdicts have moved, if the form started from a known patient."""
     if not (start := space.notes.get("form start")):
         return
-    patient, values = start
+    who, values = start
+    patient = who[0].lower() + who[1:]
     now = entered_values(space, study)
     values = {name: value for name, value in values.items() if name in study.design.roles.features}
     n_changed = sum(values.get(name) != now.get(name) for name in {*values, *now})
     if not (n_changed and values):
         show.note(
-            f"These are the values of patient {patient}. Change any, and watch the votes and "
-            "risks move."
+            f"These are the values of {patient}. Change any, and watch the votes and risks move."
         )
         return
-    before = show.derived("before the change", Study.explain_values, study, values).verdicts
+    before = show.derived(
+        "before", lambda *given: study.explain_values(given[1], confirm=list(values)), study, values
+    )
     moves = [
-        f"{TITLES[name].lower()} from {_verdict(before, name)} to "
-        f"{_verdict(explanation.verdicts, name)}"
-        for name in study.models
+        f"{title.lower()} from {_verdict(before, name)} to {_verdict(explanation, name)}"
+        for name, title in study.titles.items()
     ]
     show.text(
-        f"Changing {counted(n_changed, 'value')} of patient {patient} moves {listed(moves)}. That "
+        f"Changing {counted(n_changed, 'value')} of {patient} moves {listed(moves)}. That "
         "is how the models respond, not what a treatment would do."
     )
 
 
-def show_winner(space: Workspace, study: Study, values: dict[str, Any]) -> None:
-    if winner := space.winner():
-        row = pd.DataFrame([values]).reindex(columns=list({*values, *winner.features}))
-        diagnosis, risk = winner.classify(row).iloc[0]
-        if pd.notna(risk):
-            show.text(
-                f"The comparison's winner says {diagnosis}, with a risk of "
-                f"{as_class(study.design.classes.names[1])} of {risk_text(risk)}."
-            )
+def _verdict(explanation: Explanation, model: str) -> str:
+    diagnosis, risk = explanation.verdict(model)
+    return f"{as_class(diagnosis)} at {risk_text(risk)}"
 
 
-def _verdict(verdicts: pd.DataFrame, model: str) -> str:
-    return f"{as_class(verdicts['diagnosis'][model])} at {risk_text(verdicts['risk'][model])}"
-
-
-def _fields(design: Any, forest: Any) -> list[str]:
-    known = [
-        name
-        for name in design.roles.features
-        if name in design.profile.ranges or name in design.profile.categories
-    ]
-    importance = pd.Series(forest.feature_importances_, design.roles.features)[known]
+def _fields(study: Study) -> list[str]:
+    profile, importance = study.design.profile, study.importances
+    importance = importance[importance.index.isin([*profile.ranges, *profile.categories])]
     return importance.index[
         importance.rank(method="first", ascending=False) <= MOST_FIELDS
     ].tolist()

@@ -9,8 +9,8 @@ import streamlit as st
 from classifier.data.columns import Kind
 from classifier.data.suggest import class_counts
 from classifier.phrases import counted, quoted
+from classifier.study.source import Source
 from classifier.ui import show, widgets
-from classifier.ui.dataset import Dataset
 from classifier.ui.escaping import md
 from classifier.ui.workspace import Workspace
 
@@ -19,9 +19,9 @@ _ANSWERS = {"As the table suggests": None, "Yes": True, "No": False}
 _OPEN = (-sys.float_info.max, sys.float_info.max)
 
 
-def choose_patients(space: Workspace, dataset: Dataset) -> None:
-    draft, kinds = space.draft, dataset.kinds
-    in_force = [*draft.include, *draft.include_ranges]
+def choose_patients(space: Workspace, source: Source) -> None:
+    choices, kinds = space.columns, source.kinds
+    in_force = [*choices.include, *choices.include_ranges]
     offered = [
         name for name, kind in kinds.items() if kind in (Kind.NUMBER, Kind.CATEGORY, Kind.MIXED)
     ]
@@ -29,9 +29,11 @@ def choose_patients(space: Workspace, dataset: Dataset) -> None:
     def store_columns(names: list[str]) -> None:
         space.notes["inclusion columns"] = names
         space.change(
-            "draft",
-            include={name: to for name, to in draft.include.items() if name in names},
-            include_ranges={name: to for name, to in draft.include_ranges.items() if name in names},
+            "columns",
+            include={name: to for name, to in choices.include.items() if name in names},
+            include_ranges={
+                name: to for name, to in choices.include_ranges.items() if name in names
+            },
         )
 
     noted = [name for name in space.notes.get("inclusion columns", []) if name in offered]
@@ -45,31 +47,31 @@ def choose_patients(space: Workspace, dataset: Dataset) -> None:
         select_all=False,
         help="Such as only stages I to III. The report counts the rows left out.",
     ):
-        counts = show.derived(f"values of {name}", _values, dataset, name)
-        if name in draft.include_ranges or (counts is None and name not in draft.include):
+        counts = show.derived(f"values of {name}", _values, source, name)
+        if name in choices.include_ranges or (counts is None and name not in choices.include):
             _choose_range(space, name)
         else:
             _choose_values(space, name, pd.Series() if counts is None else counts)
-    if draft.patient_id:
+    if choices.patient_id:
         _choose_reading_of_ids(space)
 
 
-def _values(dataset: Dataset, name: str) -> pd.Series | None:
+def _values(source: Source, name: str) -> pd.Series | None:
     """The rows with each value, "" being a gap. None for a measurement."""
-    column = dataset.table[name]
-    if dataset.kinds[name] != Kind.CATEGORY and column.nunique() > MOST_LISTED:
+    column = source.table[name]
+    if source.kinds[name] != Kind.CATEGORY and column.nunique() > MOST_LISTED:
         return None
     counts, gaps = class_counts(column), int(column.isna().sum())
     return pd.concat([counts, pd.Series({"": gaps})]) if gaps else counts
 
 
 def _choose_values(space: Workspace, name: str, counts: pd.Series) -> None:
-    chosen = space.draft.include.get(name, ())
+    chosen = space.columns.include.get(name, ())
     options = list(dict.fromkeys([*counts.index, *chosen]))
 
     def store(values: list[str]) -> None:
-        include = {**space.draft.include, name: tuple(each for each in options if each in values)}
-        space.change("draft", include={column: to for column, to in include.items() if to})
+        include = {**space.columns.include, name: tuple(each for each in options if each in values)}
+        space.change("columns", include={column: to for column, to in include.items() if to})
 
     widgets.bound(
         st.multiselect,
@@ -84,13 +86,15 @@ def _choose_values(space: Workspace, name: str, counts: pd.Series) -> None:
 
 
 def _choose_range(space: Workspace, name: str) -> None:
-    ends = space.draft.include_ranges.get(name, _OPEN)
+    ends = space.columns.include_ranges.get(name, _OPEN)
 
     def store(end: int, value: float | None) -> None:
         changed = list(ends)
         changed[end] = _OPEN[end] if value is None else value
-        ranges = {**space.draft.include_ranges, name: (changed[0], changed[1])}
-        space.change("draft", include_ranges={key: to for key, to in ranges.items() if to != _OPEN})
+        ranges = {**space.columns.include_ranges, name: (changed[0], changed[1])}
+        space.change(
+            "columns", include_ranges={key: to for key, to in ranges.items() if to != _OPEN}
+        )
 
     for end, (place, word) in enumerate(zip(st.columns(2), ("least", "most"), strict=True)):
         widgets.bound(
@@ -112,7 +116,7 @@ def _choose_reading_of_ids(space: Workspace) -> None:
         "visit_in_id": "The ID also holds the visit, as in S01_2",
     }
     for place, (name, label) in zip(st.columns(2), labels.items(), strict=True):
-        value = getattr(space.draft, name)
+        value = getattr(space.columns, name)
         widgets.bound(
             place.radio,
             label,
@@ -124,4 +128,4 @@ def _choose_reading_of_ids(space: Workspace) -> None:
 
 
 def _store_answer(space: Workspace, name: str, text: str) -> None:
-    space.change("draft", **{name: _ANSWERS[text]})
+    space.change("columns", **{name: _ANSWERS[text]})

@@ -8,14 +8,14 @@ import streamlit as st
 
 from classifier.charts import data as charts
 from classifier.data import checks, summary
+from classifier.data.arrays import Integers
 from classifier.data.cohort import Cohort
-from classifier.data.patients import Integers
+from classifier.kinds.training import Trainer
 from classifier.phrases import quoted
-from classifier.report import markup
-from classifier.study.fitting import Trainer
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
 from classifier.ui.workspace import Workspace
+from classifier.views import markup
 
 FEATURES_PER_PAGE = 40
 _ICONS = {
@@ -49,7 +49,7 @@ def show_checks(space: Workspace, trainer: Trainer) -> None:
         if status == checks.FINDING:
             left, right = st.container(border=True).columns([3, 1], vertical_alignment="center")
             left.markdown(f"{_ICONS[status]} **{name}.** {md(sentence)} {md(example)}")
-            if remedy and remedy.field == "l2" and space.settings.l2:
+            if remedy and remedy.field == "l2" and space.choices.settings.l2:
                 right.caption("An L2 penalty is in use.")
             elif remedy:
                 right.button(
@@ -68,16 +68,16 @@ def show_checks(space: Workspace, trainer: Trainer) -> None:
     st.markdown("  \n".join(rest))
     undoing = st.container(horizontal=True)
     for name, (unset, label) in _UNDO.items():
-        if value := getattr(space.draft, name):
+        if value := getattr(space.columns, name):
             undoing.button(
                 md(label.format(quoted(value, 3) if isinstance(value, tuple) else "")),
                 key=f"undo {name}",
                 on_click=space.change,
-                args=("draft",),
+                args=("columns",),
                 kwargs={name: unset},
                 icon=":material/undo:",
             )
-    if space.settings.l2:
+    if space.choices.settings.l2:
         undoing.button(
             "Remove the L2 penalty",
             on_click=space.change,
@@ -169,7 +169,7 @@ def _apply(space: Workspace, remedy: checks.Remedy) -> None:
     if remedy.field == "l2":
         space.change("settings", l2=remedy.value)
         return
-    value, present = remedy.value, getattr(space.draft, remedy.field)
+    value, present = remedy.value, getattr(space.columns, remedy.field)
     if not isinstance(value, bool):
         value = present | value if isinstance(value, dict) else (*present, *value)
-    space.draft = replace(space.draft, **{remedy.field: value})
+    space.columns = replace(space.columns, **{remedy.field: value})

@@ -1,5 +1,7 @@
 """Ranking a table of metrics that the user brings."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -9,8 +11,8 @@ from classifier.comparison.metric_names import known, objection
 from classifier.comparison.metric_table import figures_of, has_models_in_columns
 from classifier.data.reading import ReadOptions, read_file
 from classifier.phrases import counted, quoted
+from classifier.study.source import Upload
 from classifier.ui import show, widgets
-from classifier.ui.dataset import Upload
 from classifier.ui.escaping import md
 from classifier.ui.panels import weighing
 from classifier.ui.workspace import Workspace
@@ -38,7 +40,8 @@ def rank_own_table(space: Workspace) -> None:
     if len(names) < 3:
         st.info(f"MLcps needs at least 3 metrics in which higher is better, and has {len(names)}.")
     else:
-        _show_ranking(figures[names], weighing.weights(space, names, _OWN))
+        weights = {name: space.notes.get(_OWN, {}).get(name, 1.0) for name in names}
+        _show_ranking(space, figures[names], weights)
 
 
 def _read(upload: Upload) -> pd.DataFrame:
@@ -67,10 +70,12 @@ def _choose_metrics(figures: pd.DataFrame) -> list[str]:
     return list(names)
 
 
-def _show_ranking(metrics: pd.DataFrame, weights: dict[str, float]) -> None:
+def _show_ranking(space: Workspace, metrics: pd.DataFrame, weights: dict[str, float]) -> None:
     if box := widgets.folded("Weights"):
         with box:
-            weighing.sliders(list(weights)[:MOST_SLIDERS], _OWN)
+            weighing.sliders(
+                list(weights)[:MOST_SLIDERS], dict(weights), partial(space.notes.__setitem__, _OWN)
+            )
     scores = score.mlcps(metrics, weights).sort_values(ascending=False, kind="stable")
     shares = scores / (score.largest_mlcps(metrics, weights) or 1)
     best_first = metrics.loc[scores.index]

@@ -6,14 +6,12 @@ from functools import partial
 import streamlit as st
 
 from classifier.charts import training as charts
-from classifier.evaluation import sample_size
-from classifier.evaluation.results import TITLES
-from classifier.report import models as tables
-from classifier.study import tuning
-from classifier.study.risk import MOST_MISSED, Threshold
+from classifier.study.learning_curve import learning_curve
+from classifier.study.model import MOST_MISSED, Threshold
 from classifier.study.study import Study
 from classifier.ui import show, widgets
 from classifier.ui.workspace import Workspace
+from classifier.views import performance
 
 OWN_RULE, BY_RISK, BY_MISSES = (
     "The method's own rule",
@@ -35,39 +33,35 @@ def choose_thresholds(space: Workspace, study: Study) -> None:
     )
 
     def store(model: str, threshold: Threshold) -> None:
-        if study is space.opened:
-            space.opened = study.with_thresholds(study.thresholds | {model: threshold})
-        else:
-            space.thresholds[model] = threshold
+        space.choose(thresholds={**space.choices.thresholds, model: threshold})
 
     for column, model in zip(st.columns(len(study.models), border=True), study.models, strict=True):
         with column:
-            _choose_threshold(model, study.threshold(model), partial(store, model))
+            _choose_threshold(
+                study.titles[model], study.fitted[model].threshold, partial(store, model)
+            )
             show.note(
                 f"Diagnoses {study.design.classes.names[1]} by {study.describe_threshold(model)}."
             )
 
 
 def show_sample_size(space: Workspace) -> None:
-    trainer, settings = space.trainer(), space.usable_settings()
+    trainer, settings = space.trainer(), space.settings()
     cohort = trainer.cohort
     if cohort.classes.two_groups:
-        explained = widgets.noted(
+        explained = widgets.choice(
             st.slider,
             "Assumed strength of the features",
-            sample_size.CAUTIOUS_SHARE,
+            "explained",
             min_value=0.05,
             max_value=0.85,
             step=0.05,
-            key="explained",
             format="percent",
             help="The share of the outcome's variation that a model can explain (Nagelkerke's "
             "R²). Riley advises 15% unless earlier studies show more. Stronger features need "
             "fewer patients.",
         )
-        sentence, table = tables.sample_size(trainer, explained)
-        show.text(sentence)
-        st.html(table)
+        show.blocks(performance.sample_size(trainer, explained), "sample size")
     if cohort.selected_from:
         show.note("There is no learning curve for features that were selected on these same rows.")
         return
@@ -75,7 +69,7 @@ def show_sample_size(space: Workspace) -> None:
         "learning curve",
         (trainer, settings),
         "Training on fewer patients",
-        partial(tuning.learning_curve, trainer, settings),
+        partial(learning_curve, trainer, settings),
     )
     if curve.empty:
         show.text("There are too few patients to draw a learning curve.")
@@ -92,7 +86,7 @@ def _choose_threshold(model: str, threshold: Threshold, store: Callable[[Thresho
     way = BY_RISK if threshold.risk else OWN_RULE if threshold.sensitivity is None else BY_MISSES
     widgets.bound(
         st.radio,
-        TITLES[model],
+        model,
         way,
         lambda chosen: store(_STARTS[chosen]),
         options=list(_STARTS),

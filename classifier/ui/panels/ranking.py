@@ -1,17 +1,17 @@
 """The results of a comparison, and what can be done with them."""
 
-from functools import partial
+from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
 from classifier.charts import comparison as charts
 from classifier.comparison.metrics import METRICS
 from classifier.comparison.results import Comparison
-from classifier.comparison.winner import refit
-from classifier.report import comparison as words
 from classifier.ui import show, widgets
 from classifier.ui.panels import weighing
-from classifier.ui.workspace import Signature, Workspace
+from classifier.ui.workspace import Workspace
+from classifier.views import comparison as words
 
 VIEWS = [
     "Leaderboard",
@@ -24,31 +24,29 @@ VIEWS = [
 ]
 
 
-def chosen_ranking(space: Workspace) -> tuple[dict[str, float], str]:
-    """The weights, and the figure to rank by."""
-    return weighing.weights(space, list(METRICS), "weight"), space.notes.get("Rank by", "mlcps")
-
-
 def show_results(space: Workspace, comparison: Comparison) -> None:
-    weights, by = chosen_ranking(space)
+    weights, by = dict(space.choices.weights), space.choices.rank_by
     board = show.at_once("leaderboard", Comparison.leaderboard, comparison, weights, by)
     show.sentences(words.verdict(comparison, board, by) + words.failures(comparison))
-    _offer_winner(space, comparison, board.index[0])
+    winner = comparison.recipe(board.index[0])
+    _offer_to_adopt(
+        space, comparison, "Use the winner beside the other models", "classify", winner=winner
+    )
     if box := widgets.folded("Rank differently"):
         with box:
-            widgets.noted(
+            widgets.choice(
                 st.selectbox,
                 "Rank by",
-                "mlcps",
+                "rank_by",
                 options=["mlcps", *METRICS],
                 format_func=charts.TITLES.get,
                 width=300,
             )
-            weighing.sliders(list(METRICS), "weight")
+            weighing.sliders(list(METRICS), weights, lambda new: space.choose(weights=new))
     view, tab = widgets.tabs("comparison view", VIEWS)
     with tab:
         if view == "Leaderboard":
-            st.html(words.leaderboard(board))
+            show.blocks([words.leaderboard(board)], "leaderboard")
             show.note(
                 "MLcps is the area that a pipeline's seven metrics span. It is blind to whether "
                 "the risks are right, which the Brier score shows."
@@ -78,18 +76,10 @@ def show_results(space: Workspace, comparison: Comparison) -> None:
 
 
 def _show_signature(space: Workspace, comparison: Comparison) -> None:
-    trainer = space.whole_trainer()
     show.text(words.signature_sentence(comparison))
-    if comparison.signature and len(comparison.rows) > len(trainer.split.learning):
-        st.info(
-            "This signature has seen the test rows, so models trained on it could not be tested. "
-            "Compare on the training rows alone to use it."
-        )
-    elif comparison.signature and st.button(
-        "Train the three models on these features", type="primary"
-    ):
-        space.signature = Signature(trainer, comparison.signature)
-        st.switch_page("pages/train.py")
+    if comparison.signature:
+        label = "Train the models on these features"
+        _offer_to_adopt(space, comparison, label, "train", signature=comparison.signature)
     if len(comparison.selection):
         show.chart(
             charts.selection(comparison.selection),
@@ -99,9 +89,17 @@ def _show_signature(space: Workspace, comparison: Comparison) -> None:
         show.table_downloads("signature", comparison.selection.reset_index)
 
 
-def _offer_winner(space: Workspace, comparison: Comparison, name: str) -> None:
-    if st.button("Use the winner on the Classify page", icon=":material/group_add:"):
-        space.jobs.start(
-            "winner", (comparison, name), "Refitting the winner", partial(refit, comparison, name)
+def _offer_to_adopt(
+    space: Workspace, comparison: Comparison, label: str, page: str, **what: Any
+) -> None:
+    if space.source is None:
+        return
+    if comparison.n_rows > len(space.whole_trainer().split.learning):
+        st.button(label, disabled=True)
+        show.note(
+            "This comparison has seen the test rows, so what it chose could not be tested. Compare "
+            "on the training rows alone to use it."
         )
-        st.switch_page("pages/classify.py")
+    elif st.button(label, type="primary"):
+        space.choose(adopted=replace(space.choices.in_force, **what))
+        st.switch_page(f"pages/{page}.py")

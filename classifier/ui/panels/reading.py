@@ -19,9 +19,9 @@ from classifier.data.reading import (
     shown_as,
 )
 from classifier.phrases import counted, quoted, shorten
-from classifier.report import markup
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
+from classifier.views import markup
 
 _MARKS = {".": "decimal points", ",": "decimal commas"}
 _HEADERS = {True: "a header row", False: "no header row"}

@@ -9,12 +9,11 @@ import streamlit as st
 from classifier.charts.evaluation import TOPICS, charts_for
 from classifier.evaluation import wording
 from classifier.evaluation.measures import MEASURES, at_prevalence
-from classifier.evaluation.results import TITLES, Evaluation
+from classifier.evaluation.results import Evaluation
 from classifier.phrases import as_class, counted
-from classifier.report import markup
-from classifier.report import models as tables
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
+from classifier.views import markup, performance
 
 MAIN_MEASURES = ["accuracy", "sensitivity", "specificity", "ppv", "f1", "auc"]
 MISTAKES_PER_PAGE = 15
@@ -35,30 +34,13 @@ def choose_disease(evaluation: Evaluation) -> int:
 
 
 def show_measures(evaluation: Evaluation) -> None:
-    for column, name in zip(st.columns(len(evaluation.models)), evaluation.models, strict=True):
-        column.html(tables.confusion(evaluation, name))
-    if len(evaluation.folds) > 1:
-        show.note("Counts are means over the repeats.")
-    if not evaluation.two_groups:
-        st.html(
-            markup.table(
-                wording.measure_table(evaluation.estimates, ["accuracy", "balanced_accuracy"]),
-                "Over all classes",
-            )
-        )
+    show.blocks(performance.counts(evaluation), "counts")
     disease = choose_disease(evaluation)
     estimates = evaluation.by_class[disease]
-    corner = f"For {as_class(evaluation.classes[disease])}\nwith 95% interval and counts"
-    st.html(markup.table(wording.measure_table(estimates, MAIN_MEASURES), corner))
+    show.blocks([performance.measures(evaluation, disease, MAIN_MEASURES)], "measures")
     if box := widgets.folded("More measures: NPV, likelihood ratios, calibration"):
-        box.html(
-            markup.table(
-                wording.measure_table(
-                    estimates, [key for key in MEASURES if key not in MAIN_MEASURES]
-                ),
-                corner,
-            )
-        )
+        others = [key for key in MEASURES if key not in MAIN_MEASURES]
+        box.html(markup.render(performance.measures(evaluation, disease, others)))
     if box := widgets.folded("PPV and NPV among your own patients"):
         per_cent = widgets.noted(
             box.number_input,
@@ -71,7 +53,8 @@ def show_measures(evaluation: Evaluation) -> None:
         restated = {name: at_prevalence(each, per_cent / 100) for name, each in estimates.items()}
         box.html(
             markup.table(
-                wording.measure_table(restated, ["ppv", "npv"]), f"At a prevalence of {per_cent:g}%"
+                wording.measure_table(restated, evaluation.titles, ["ppv", "npv"]),
+                f"At a prevalence of {per_cent:g}%",
             )
         )
 
@@ -111,7 +94,7 @@ def show_subgroups(evaluation: Evaluation, table: pd.DataFrame) -> None:
         "Model",
         evaluation.models[-1],
         options=evaluation.models,
-        format_func=TITLES.get,
+        format_func=evaluation.titles.get,
     )
     disease = choose_disease(evaluation)
     if column is not None:
@@ -151,7 +134,9 @@ def show_mistakes(evaluation: Evaluation, ids: pd.Series, open_row: Callable[[in
     for row, found in mistakes[
         (page - 1) * MISTAKES_PER_PAGE : page * MISTAKES_PER_PAGE
     ].iterrows():
-        wrong = ", ".join(TITLES[name].lower() for name in evaluation.models if found[name] >= 0.5)
+        wrong = ", ".join(
+            evaluation.titles[name].lower() for name in evaluation.models if found[name] >= 0.5
+        )
         line = st.container(horizontal=True, vertical_alignment="center")
         if line.button(md(ids.iloc[row]), key=f"mistake {row}", icon=":material/person_search:"):
             open_row(row)

@@ -10,10 +10,10 @@ from classifier.data.codes import describe_codes, find_missing_codes
 from classifier.data.cohort import Cohort
 from classifier.data.columns import PREDICTIVE, Kind
 from classifier.data.questions import Question
+from classifier.kinds.training import Trainer
 from classifier.phrases import counted, quoted
-from classifier.study.fitting import Trainer
+from classifier.study.source import Source
 from classifier.ui import show, widgets
-from classifier.ui.dataset import Dataset
 from classifier.ui.escaping import md
 from classifier.ui.panels import answers
 from classifier.ui.workspace import Workspace
@@ -21,14 +21,14 @@ from classifier.ui.workspace import Workspace
 MOST_LEAKS_SHOWN = 8
 
 
-def choose_roles(space: Workspace, dataset: Dataset, questions: tuple[Question, ...]) -> None:
+def choose_roles(space: Workspace, source: Source, questions: tuple[Question, ...]) -> None:
     """The main choices, less those that stand above as questions."""
     asked = {question.argument for question in questions}
-    diagnosis = answers.diagnosis_of(space, dataset)
+    diagnosis = answers.diagnosis_of(space, source)
     places = iter(st.columns(3))
     if "label" not in asked:
         with next(places):
-            answers.choose_label(space, dataset, diagnosis)
+            answers.choose_label(space, source, diagnosis)
     if diagnosis and not asked & {"positive", "negative"}:
         with next(places):
             answers.choose_classes(space, diagnosis)
@@ -36,34 +36,36 @@ def choose_roles(space: Workspace, dataset: Dataset, questions: tuple[Question, 
         widgets.bound(
             st.selectbox,
             "Patient ID column",
-            None if space.draft.patient_id == space.draft.label else space.draft.patient_id,
-            lambda name: setattr(space, "draft", space.draft.with_patient_id(name)),
-            options=[name for name in dataset.kinds if name != space.draft.label],
+            None if space.columns.patient_id == space.columns.label else space.columns.patient_id,
+            lambda name: setattr(space, "columns", space.columns.with_patient_id(name)),
+            options=[name for name in source.kinds if name != space.columns.label],
             index=None,
             placeholder="None: use the row number",
             help="Rows with the same ID stay on one side of every split. An ID is never a feature.",
         )
     if "odd_cells" not in asked:
-        draft = space.draft
+        choices = space.columns
         decided = [
             name
-            for name in draft.features(dataset.kinds)
-            if dataset.kinds[name] == Kind.MIXED and draft.odd_cell_rule(name)
+            for name in choices.features(source.kinds)
+            if source.kinds[name] == Kind.MIXED and choices.odd_cell_rule(name)
         ]
-        answers.decide_on_odd_cells(space, dataset, decided)
+        answers.decide_on_odd_cells(space, source, decided)
 
 
-def choose_features(space: Workspace, dataset: Dataset) -> None:
-    draft, kinds = space.draft, dataset.kinds
-    free = [name for name in kinds if name not in (draft.label, draft.patient_id, draft.group)]
+def choose_features(space: Workspace, source: Source) -> None:
+    choices, kinds = space.columns, source.kinds
+    free = [
+        name for name in kinds if name not in (choices.label, choices.patient_id, choices.group)
+    ]
     few = widgets.bound(
         st.toggle,
         "Use only the columns that I pick",
-        draft.only is not None,
-        lambda on: space.change("draft", only=() if on else None),
+        choices.only is not None,
+        lambda on: space.change("columns", only=() if on else None),
     )
     if few:
-        offered = set(free) - set(draft.leave_out)
+        offered = set(free) - set(choices.leave_out)
         _columns_field(
             space,
             "Features",
@@ -71,8 +73,8 @@ def choose_features(space: Workspace, dataset: Dataset) -> None:
             [name for name in free if name in offered],
             "Type part of a name to find columns, and to select all that match.",
         )
-    if draft.leave_out or not few:
-        usable = [name for name in free if kinds[name] in PREDICTIVE or name in draft.leave_out]
+    if choices.leave_out or not few:
+        usable = [name for name in free if kinds[name] in PREDICTIVE or name in choices.leave_out]
         _columns_field(space, "Leave out", "leave_out", usable)
     if others := [name for name in free if kinds[name] not in (*PREDICTIVE, Kind.EMPTY)]:
         _columns_field(
@@ -83,7 +85,7 @@ def choose_features(space: Workspace, dataset: Dataset) -> None:
             "For a measurement that was taken for something else.",
             disabled=few,
         )
-    numbers = [name for name in draft.features(kinds) if kinds[name] in (Kind.NUMBER, Kind.MIXED)]
+    numbers = [name for name in choices.features(kinds) if kinds[name] in (Kind.NUMBER, Kind.MIXED)]
     left, middle, right = st.columns(3)
     with left:
         _columns_field(
@@ -104,9 +106,9 @@ def choose_features(space: Workspace, dataset: Dataset) -> None:
     widgets.field(
         right.selectbox,
         "Also keep together",
-        "draft",
+        "columns",
         "group",
-        options=[name for name in kinds if name != draft.label],
+        options=[name for name in kinds if name != choices.label],
         index=None,
         placeholder="Nothing else",
         help="Such as a family or a hospital. Rows that share its value stay on one side of "
@@ -114,7 +116,7 @@ def choose_features(space: Workspace, dataset: Dataset) -> None:
     )
 
 
-def describe(space: Workspace, dataset: Dataset, trainer: Trainer) -> None:
+def describe(space: Workspace, source: Source, trainer: Trainer) -> None:
     """What the models will train on, and what was decided by default, with the way back."""
     cohort, roles = trainer.cohort, trainer.cohort.roles
     features = f"The models use {counted(len(roles.features), 'feature')}"
@@ -133,18 +135,18 @@ def describe(space: Workspace, dataset: Dataset, trainer: Trainer) -> None:
         )
     (st.warning if overruled else st.success)("  \n".join(map(md, sentences)))
     _offer_leaks(space, cohort)
-    _offer_codes(space, dataset, cohort)
+    _offer_codes(space, source, cohort)
 
 
 def _offer_leaks(space: Workspace, cohort: Cohort) -> None:
     def leave_out_again(name: str) -> None:
-        kept = tuple(other for other in space.draft.use_anyway if other != name)
-        space.change("draft", use_anyway=kept)
+        kept = tuple(other for other in space.columns.use_anyway if other != name)
+        space.change("columns", use_anyway=kept)
 
     def use(name: str) -> None:
-        space.draft = space.draft.with_feature(name)
+        space.columns = space.columns.with_feature(name)
 
-    wanted = {*space.draft.only} if space.draft.only is not None else cohort.leaks
+    wanted = {*space.columns.only} if space.columns.only is not None else cohort.leaks
     names = [name for name in cohort.leaks if name in wanted]
     if len(names) > MOST_LEAKS_SHOWN:
         title = "Use although it seems to follow from the diagnosis"
@@ -161,15 +163,15 @@ def _offer_leaks(space: Workspace, cohort: Cohort) -> None:
         )
 
 
-def _offer_codes(space: Workspace, dataset: Dataset, cohort: Cohort) -> None:
+def _offer_codes(space: Workspace, source: Source, cohort: Cohort) -> None:
     def store(changes: dict[str, tuple[float, ...]]) -> None:
-        space.change("draft", missing_codes={**space.draft.missing_codes, **changes})
+        space.change("columns", missing_codes={**space.columns.missing_codes, **changes})
 
     in_force = cohort.roles.missing_codes
     found = {name: codes for name, codes in in_force.items() if name in cohort.features}
     if not all(found.values()):
         anew = show.derived(
-            "codes", lambda dataset: find_missing_codes(dataset.table, dataset.kinds), dataset
+            "codes", lambda source: find_missing_codes(source.table, source.kinds), source
         )
         found = {name: codes or anew.get(name, ()) for name, codes in found.items()}
     names = [name for name, codes in found.items() if codes]
@@ -210,13 +212,13 @@ def _columns_field(
     disabled: bool = False,
 ) -> None:
     """A choice among `options` that keeps what was chosen outside them."""
-    allowed, chosen = set(options), getattr(space.draft, name)
+    allowed, chosen = set(options), getattr(space.columns, name)
     hidden = [column for column in chosen if column not in allowed]
     widgets.bound(
         st.multiselect,
         label,
         [column for column in chosen if column in allowed],
-        lambda picked: space.change("draft", **{name: (*hidden, *picked)}),
+        lambda picked: space.change("columns", **{name: (*hidden, *picked)}),
         options=options,
         placeholder="None",
         filter_mode="contains",

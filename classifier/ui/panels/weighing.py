@@ -1,5 +1,8 @@
 """The weights of MLcps and its radar chart, for a comparison and for a table of metrics."""
 
+from collections.abc import Callable
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -8,26 +11,28 @@ from classifier.comparison import score
 from classifier.comparison.metrics import METRICS
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
-from classifier.ui.workspace import Workspace
 
 MOST_POLYGONS = 5
+Weights = dict[str, float]
 
 
-def weights(space: Workspace, names: list[str], key: str) -> dict[str, float]:
-    return {name: space.notes.get(f"{key} {name}", 1.0) for name in names}
-
-
-def sliders(names: list[str], key: str) -> None:
+def sliders(names: list[str], weights: Weights, store: Callable[[Weights], None]) -> None:
     grid = st.grid(min_column_width=190)
+
+    def store_one(name: str, weight: float) -> None:
+        weights[name] = weight
+        store(dict(weights))
+
     for name in names:
-        widgets.noted(
+        widgets.bound(
             grid.slider,
             md(METRICS.get(name, name)),
-            1.0,
+            weights.get(name, 1.0),
+            partial(store_one, name),
             min_value=0.0,
             max_value=2.0,
             step=0.05,
-            key=f"{key} {name}",
+            key=f"weight of {name}",
             help="More makes this metric count for more in MLcps. Nothing is refitted.",
         )
 

@@ -1,0 +1,95 @@
+"""What fitting a model needs: the settings, and the rows that it may learn from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral, Real
+
+import numpy as np
+import pandas as pd
+
+from classifier.comparison.recipe import Recipe
+from classifier.data.arrays import Integers
+from classifier.data.cohort import Cohort
+from classifier.data.imputation import Imputer
+from classifier.data.split import Split
+from classifier.errors import InputError
+from classifier.models.base import require_number
+from classifier.models.logistic import SCALINGS
+
+MAX_EPOCHS = 100_000
+MAX_TREES = 2_000
+MAX_RATE = 1e6
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How the models are trained.
+
+    Parameters
+    ----------
+    learning_rate, epochs, l2 : the size and number of the descent's steps, and its penalty
+    scaling : "minmax", "standard", or "auto" for the one with the lower validation cost
+    trees : the size of the forest
+    max_features : the features drawn at each node: a count, a fraction, "sqrt", None for all, or
+        "oob" for the number with the lowest out-of-bag error
+    winner : a pipeline to train beside the others, from `comparison.recipe()`
+
+    Example
+    -------
+    >>> Settings(epochs=2000).trees
+    100
+    """
+
+    learning_rate: float = 0.2
+    epochs: int = 5000
+    scaling: str = "auto"
+    l2: float = 0.0
+    trees: int = 100
+    max_features: int | float | str | None = "oob"
+    winner: Recipe | None = None
+
+    def __post_init__(self) -> None:
+        require_number("learning_rate", self.learning_rate, 1e-12)
+        require_number("l2", self.l2, 0)
+        require_number("epochs", self.epochs, 1, whole=True)
+        require_number("trees", self.trees, 1, whole=True)
+        if self.epochs > MAX_EPOCHS or self.trees > MAX_TREES or self.learning_rate > MAX_RATE:
+            raise InputError(
+                f"Give 1 to {MAX_EPOCHS:,} epochs, 1 to {MAX_TREES:,} trees, and a learning rate "
+                f"of at most {MAX_RATE:,.0f}."
+            )
+        if self.scaling not in ("auto", *SCALINGS):
+            raise InputError(f'scaling is {self.scaling!r}. Give "auto", "minmax" or "standard".')
+        if not isinstance(self.max_features, Integral | Real | str | None):
+            raise InputError('max_features must be a number, "oob", "sqrt" or None.')
+        if not isinstance(self.winner, Recipe | None):
+            raise InputError("winner must be what a comparison's `recipe()` gives.")
+
+
+@dataclass(frozen=True, eq=False)
+class Trainer:
+    """A cohort and its split, as a model may see them. It never hands out the test rows unasked."""
+
+    cohort: Cohort
+    split: Split
+    seed: int
+    n_jobs: int = -1
+
+    def data(self, rows: Integers) -> tuple[pd.DataFrame, Integers]:
+        """The features and diagnoses of some rows."""
+        return self.cohort.features.take(rows), self.cohort.labels[rows]
+
+    def without_gaps(self, rows: Integers) -> tuple[pd.DataFrame, Integers]:
+        """The same with a random draw in each gap, for a model that could learn where gaps are."""
+        features, labels = self.data(rows)
+        if features.isna().to_numpy().any():
+            features = self.imputer.complete(features, self.seed)
+        return features, labels
+
+    @property
+    def class_sizes(self) -> tuple[int, ...]:
+        return tuple(np.bincount(self.cohort.labels[self.split.learning]).tolist())
+
+    @cached_property
+    def imputer(self) -> Imputer:
+        return Imputer.fit(*self.data(self.split.learning))

@@ -1,0 +1,100 @@
+"""Judging a study's models on rows with known diagnoses: its test rows, or another table's."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from classifier.data.arrays import Integers
+from classifier.data.identity import person_codes
+from classifier.data.matching import Newcomers
+from classifier.data.population import included_rows
+from classifier.data.profile import fingerprint
+from classifier.data.sketch import overlaps
+from classifier.errors import InputError
+from classifier.evaluation.results import Evaluation, Predictions
+from classifier.phrases import counted, quoted
+from classifier.study.design import Predictor
+from classifier.study.notes import NO_VALUE, UNDECIDED, row_notes
+from classifier.study.validation import with_baseline
+
+if TYPE_CHECKING:
+    from classifier.study.study import Study
+
+TEST_ROWS, EXTERNAL = "Held-out test rows", "External validation"
+
+
+def evaluate(
+    predictor: Predictor,
+    title: str,
+    features: pd.DataFrame,
+    labels: Integers,
+    patients: Integers,
+    rows: Integers,
+    remarks: Sequence[str] = (),
+) -> Evaluation:
+    """The evaluation on `rows`. The features, labels and patients are those of the whole table."""
+    predictions = {
+        name: Predictions(verdicts.called[np.newaxis], verdicts.log_odds[np.newaxis])
+        for name, verdicts in predictor.predict(features.take(rows)).items()
+    }
+    design, folds = predictor.design, np.zeros((1, len(rows)), np.intp)
+    return Evaluation(
+        title,
+        design.classes.names,
+        rows,
+        labels[rows],
+        patients[rows],
+        folds,
+        *with_baseline(predictions, predictor.titles, design.class_sizes),
+        (*predictor.cautions, *remarks),
+    )
+
+
+def validate(study: "Study", table: pd.DataFrame, newcomers: Newcomers) -> Evaluation:
+    """External validation. `newcomers` is `table` in the study's terms."""
+    design, roles, matched = study.design, study.design.roles, newcomers.table
+    if roles.label not in matched or matched[roles.label].isna().all():
+        raise InputError(
+            f"The table has no diagnoses. Add them in a column {quoted([roles.label])}, or name "
+            "theirs in `columns`."
+        )
+    features = newcomers.require_fit(every_row=True).features  # leaving rows out could flatter
+    _refuse_training_patients(study, table, newcomers)
+    labels, obstacles = design.classes.encode(matched[roles.label]), row_notes(study, features)[1]
+    judged = np.ones(len(matched), bool)
+    unjudged: dict[str, int] = {}
+    if {*roles.include, *roles.include_ranges} <= set(matched.columns):
+        judged, unjudged = included_rows(matched, roles)
+    for reason, unfit in {
+        "there is no diagnosis": labels < 0,
+        "there is no usable value": obstacles[NO_VALUE],
+        "this older model file cannot average over the missing values": obstacles[UNDECIDED],
+    }.items():
+        unjudged[reason] = int((judged & unfit).sum())
+        judged &= ~unfit
+    remarks = [f"Not judged, as {why}: {counted(n, 'row')}." for why, n in unjudged.items() if n]
+    if not judged.any():
+        raise InputError(f"No row can be judged. {' '.join(remarks)} Use a table with values.")
+    patients, rows = person_codes(matched, roles), np.flatnonzero(judged)
+    return evaluate(study, EXTERNAL, features, labels, patients, rows, remarks)
+
+
+def _refuse_training_patients(study: "Study", table: pd.DataFrame, newcomers: Newcomers) -> None:
+    if study.cohort and study.split:
+        seen = study.cohort.recognises(newcomers.table, newcomers.features, study.split.before_test)
+        if seen.any():
+            raise InputError(
+                f"{counted(seen.sum(), 'row')} of this table, first patient row "
+                f"{seen.argmax() + 1:,}, match the ID or all values of a patient who trained the "
+                "models, so it is not external. Remove them; if the IDs merely coincide, remove "
+                "the ID column."
+            )
+    elif fingerprint(table) == study.design.fingerprint or (
+        study.imputer and overlaps(study.design.sketch, study.imputer.encode(newcomers.features))
+    ):
+        raise InputError(
+            "This table holds patients who trained the models, so it is not external. Use other "
+            "patients; to see which rows these are, add the study's original table."
+        )

@@ -1,0 +1,250 @@
+"""A fitted model: from its votes to a calibrated risk, and from the risk to a diagnosis."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from math import floor
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, log_expit, logit, softmax
+
+from classifier.blocks import Block
+from classifier.compute import Progress, stage
+from classifier.data.arrays import Floats, Integers, Mask
+from classifier.errors import InputError
+from classifier.evaluation.recalibration import fit_platt
+from classifier.kinds import kinds_for
+from classifier.kinds.base import Case, ModelKind, Raw
+from classifier.kinds.training import Settings, Trainer
+from classifier.phrases import as_class, quoted, risk_text
+
+MOST_MISSED = 50  # in 100
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """When a model diagnoses the disease. With no argument, by half of its votes or more.
+
+    Parameters
+    ----------
+    risk : from this risk upward
+    sensitivity : from the risk at which it is expected to find this share of the diseased
+
+    Example
+    -------
+    >>> Threshold(sensitivity=0.95).sensitivity
+    0.95
+    """
+
+    risk: float | None = None
+    sensitivity: float | None = None
+
+    def __post_init__(self) -> None:
+        given = [each for each in (self.risk, self.sensitivity) if each is not None]
+        if len(given) > 1 or not all(isinstance(each, Real) for each in given):
+            raise InputError("Give a threshold either a risk between 0 and 1, or a sensitivity.")
+        if self.risk is not None and not 0 < self.risk < 1:
+            raise InputError(f"The risk is {self.risk}. Give a risk between 0 and 1.")
+        if self.sensitivity is not None and not 0.5 <= self.sensitivity <= 1:
+            raise InputError(f"The sensitivity is {self.sensitivity}. Give one from 0.5 to 1.")
+
+
+OWN_RULE = Threshold()
+
+
+def checked_thresholds(
+    thresholds: Mapping[str, Threshold], models: Collection[str], two_groups: bool
+) -> dict[str, Threshold]:
+    """Refuse thresholds that are none, or that no model could use."""
+    if not isinstance(thresholds, Mapping) or not all(
+        isinstance(each, Threshold) for each in thresholds.values()
+    ):
+        raise InputError("Give thresholds by model, as in {name: Threshold(risk=0.2)}.")
+    if unknown := [name for name in thresholds if name not in models]:
+        raise InputError(f"There is no model {quoted(unknown)}. Choose from {quoted(models)}.")
+    if not two_groups and any(each != OWN_RULE for each in thresholds.values()):
+        raise InputError("A threshold needs two groups. Choose which classes are the disease.")
+    return dict(thresholds)
+
+
+class Output(NamedTuple):
+    """What a model says before a threshold, in the shapes of `Raw`.
+
+    `averaged` marks the rows with gaps, whose risk is a mean over the values that they could have.
+    """
+
+    shares: Floats
+    log_odds: Floats
+    averaged: Mask
+
+
+class Verdicts(NamedTuple):
+    """called : (rows,), a class. shares, log_odds : (rows, classes), or for two the disease's."""
+
+    called: Integers
+    shares: Floats
+    log_odds: Floats
+
+    def of_diagnosis(self, values: Floats) -> Floats:
+        """Of two classes the disease's column; of more, that of the class that was called."""
+        return values[:, 0] if values.shape[1] == 1 else values[np.arange(len(values)), self.called]
+
+    @property
+    def risk(self) -> Floats:
+        return expit(self.of_diagnosis(self.log_odds))
+
+
+@dataclass(frozen=True, repr=False)
+class Calibration:
+    """A line from score to log odds for the disease, or for each of many classes.
+
+    `cutoffs[k]` is the highest score that is expected to miss at most k in 100 of the diseased.
+    """
+
+    intercepts: tuple[float, ...]
+    slopes: tuple[float, ...]
+    cutoffs: tuple[float, ...]
+    n_diseased: int
+
+    @classmethod
+    def fit(cls, scores: Floats, labels: Integers) -> "Calibration":
+        """From out-of-sample scores."""
+        diseases = [1] if scores.shape[1] == 1 else range(scores.shape[1])
+        lines = [
+            fit_platt(column, labels == label)
+            for column, label in zip(scores.T, diseases, strict=True)
+        ]
+        diseased = np.sort(scores[labels == 1, 0]) if len(lines) == 1 else np.empty(0)
+        # A new case falls below the kth lowest of n known cases with probability k / (n + 1).
+        ranks = np.arange(MOST_MISSED + 1) * (len(diseased) + 1) // 100 - 1
+        cutoffs = diseased[ranks.clip(min=0)] if len(diseased) else np.zeros(len(ranks))
+        intercepts, slopes = zip(*lines, strict=True)
+        return cls(intercepts, slopes, tuple(cutoffs.tolist()), len(diseased))
+
+    @property
+    def line(self) -> tuple[float, float]:
+        return self.intercepts[0], self.slopes[0]
+
+    def output(self, raw: Raw) -> Output:
+        log_odds = raw.scores * self.slopes + self.intercepts
+        if len(self.slopes) > 1:
+            log_odds = logit(softmax(log_expit(log_odds), axis=1).clip(1e-15, 1 - 1e-15))
+        return Output(raw.shares, log_odds, np.zeros(len(log_odds), bool))
+
+    def judge(self, output: Output, threshold: Threshold) -> Verdicts:
+        """The method's own rule counts votes, which only a complete row has all of."""
+        shares, log_odds, averaged = output
+        if len(self.slopes) > 1:
+            called = np.where(averaged, log_odds.argmax(axis=1), shares.argmax(axis=1))
+        else:
+            called = log_odds[:, 0] >= self.lowest_log_odds(threshold, with_gaps=True)
+            if threshold == OWN_RULE:
+                called = np.where(averaged, called, shares[:, 0] >= 0.5)
+        return Verdicts(called.astype(np.intp), shares, log_odds)
+
+    def lowest_log_odds(self, threshold: Threshold, with_gaps: bool = False) -> float:
+        """From where the disease is diagnosed.
+
+        Without all votes to go by, the own rule never clears a patient who is likelier ill.
+        """
+        if threshold.risk is not None:
+            return float(logit(threshold.risk))
+        intercept, slope = self.line
+        if threshold.sensitivity is not None:
+            return self.cutoffs[floor(100 * (1 - threshold.sensitivity) + 1e-9)] * slope + intercept
+        return min(intercept, 0) if with_gaps else intercept
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FittedModel:
+    """A kind with its estimator, calibration and threshold."""
+
+    kind: ModelKind
+    estimator: Any
+    calibration: Calibration
+    threshold: Threshold = OWN_RULE
+
+    def __repr__(self) -> str:
+        return f"<FittedModel: {self.kind.title}>"
+
+    @classmethod
+    def calibrate(
+        cls,
+        kind: ModelKind,
+        estimator: Any,
+        trainer: Trainer,
+        settings: Settings,
+        progress: Progress,
+    ) -> "FittedModel":
+        """Calibrate on predictions for training rows that the predicting fit never saw."""
+        scores, rows = kind.out_of_sample(estimator, trainer, settings, progress)
+        return cls(kind, estimator, Calibration.fit(scores, trainer.cohort.labels[rows]))
+
+    @classmethod
+    def fit(
+        cls, kind: ModelKind, trainer: Trainer, settings: Settings, progress: Progress
+    ) -> "FittedModel":
+        estimator = kind.fit(trainer, settings, stage(progress, 0, 0.7))
+        return cls.calibrate(kind, estimator, trainer, settings, stage(progress, 0.7, 1))
+
+    def output(self, features: pd.DataFrame) -> Output:
+        """For rows without gaps; `averaging.outputs` takes any."""
+        return self.calibration.output(self.kind.output(self.estimator, features))
+
+    def judge(self, output: Output) -> Verdicts:
+        return self.calibration.judge(output, self.threshold)
+
+    @property
+    def lowest_risk(self) -> float:
+        """The risk from which the disease is diagnosed."""
+        return float(expit(self.calibration.lowest_log_odds(self.threshold)))
+
+    def describe(self, classes: tuple[str, ...]) -> list[Block]:
+        """What it learned."""
+        return self.kind.describe(self.estimator, classes, self.calibration.line)
+
+    def describe_threshold(self) -> str:
+        """From what risk the disease is diagnosed, and why."""
+        lowest = risk_text(self.lowest_risk)
+        risk = f"a risk of {lowest} or more" if lowest[0].isdigit() else f"a risk of {lowest}"
+        if self.threshold == OWN_RULE:
+            return f"the method's own rule, which amounts to {risk}"
+        if self.threshold.sensitivity is None:
+            return risk
+        missed, known = 1 - self.threshold.sensitivity, self.calibration.n_diseased
+        aim = f"{risk}, chosen on training rows to miss at most {100 * missed:.0f} in 100"
+        if missed * (known + 1) >= 1:
+            return aim
+        return f"{aim}, though {known:,} training cases are too few to assure that"
+
+    def rule_for(self, case: Case) -> str:
+        """The rule that decides this patient's diagnosis, in the model's own terms."""
+        if len(case.classes) > 2:
+            most = "highest averaged risk" if case.gaps.any() else "most votes"
+            return f"The diagnosis is the class with the {most}."
+        disease, threshold = as_class(case.classes[1]), self.describe_threshold()
+        if case.gaps.any():
+            if self.threshold == OWN_RULE:
+                lowest = expit(self.calibration.lowest_log_odds(OWN_RULE, with_gaps=True))
+                threshold = f"a risk of {risk_text(lowest)} or more"
+            return (
+                "With values missing, the diagnosis follows the averaged risk, not the count: it "
+                f"is {disease} by {threshold}."
+            )
+        intercept, slope = self.calibration.line
+        score = (self.calibration.lowest_log_odds(self.threshold) - intercept) / slope
+        if enough := self.kind.what_suffices(self.estimator, case, score):
+            return f"{enough} for {disease}, because the threshold is {threshold}."
+        return f"The diagnosis is {disease} by {threshold}."
+
+
+def fit_all(trainer: Trainer, settings: Settings, progress: Progress) -> dict[str, FittedModel]:
+    """Fit and calibrate every kind that suits the classes and the settings."""
+    kinds = kinds_for(len(trainer.cohort.classes.names), settings)
+    ends = np.linspace(0, 1, len(kinds) + 1).tolist()
+    return {
+        kind.name: FittedModel.fit(kind, trainer, settings, stage(progress, start, end))
+        for kind, start, end in zip(kinds, ends, ends[1:], strict=False)
+    }

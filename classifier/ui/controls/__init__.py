@@ -1,0 +1,40 @@
+"""Each kind's sliders and curves, in a file of the kind's name. No figure is from the test rows.
+
+A file has `show(space, kind)`. It may also have `OPENS_FIRST = True`, and `TEST_VIEWS`, further
+tabs for the Evaluate page. A kind without a file shows what it describes of itself.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+
+from classifier.kinds.base import ModelKind
+from classifier.ui.show import blocks, derived
+from classifier.ui.workspace import Workspace
+
+
+def show(space: Workspace, kind: ModelKind) -> None:
+    if own := _file_of(kind.name):
+        own.show(space, kind)
+    else:
+        model, classes = space.model(kind), space.trainer().cohort.classes.names
+        blocks(derived("description", type(model).describe, model, classes), kind.name)
+
+
+def first_title(kinds: list[ModelKind]) -> str | None:
+    return next((k.title for k in kinds if getattr(_file_of(k.name), "OPENS_FIRST", False)), None)
+
+
+def views_of_test_rows(space: Workspace) -> dict[str, Callable[[], None]]:
+    return {
+        title: partial(view, space, kind)
+        for kind in space.kinds()
+        for title, view in getattr(_file_of(kind.name), "TEST_VIEWS", {}).items()
+    }
+
+
+@cache
+def _file_of(name: str) -> ModuleType | None:
+    return import_module(f"{__name__}.{name}") if find_spec(f"{__name__}.{name}") else None
