@@ -1,0 +1,1 @@
+"""Locking the dependencies, and building and checking the Windows zip. See docs/starting.md."""
