@@ -66,7 +66,8 @@ def install(with_tests: bool) -> None:
     forget_half_installed()
     if not (works("-m", "ensurepip") or works("-m", "pip", "--version")):
         sys.exit("This Python has no pip, so install the system's package python3-venv first.")
-    locked = ("--constraint", LOCK.name, *libraries)
+    # The lock holds for all PYTHONS, though dcurves names an older one as its last.
+    locked = ("--constraint", LOCK.name, "--ignore-requires-python", *libraries)
     if run(*PIP_INSTALL, *locked):
         sys.exit(explain_failure(*locked))
     record.write_text(wanted, encoding="utf-8")

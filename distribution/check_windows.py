@@ -81,9 +81,10 @@ def check_work(user: Any) -> None:
     user.go("Compare").page.get_by_role("button", name="Compare", exact=True).click()
     user.sees("ranks first")
     passed("The comparison finishes.")
-    saved = classifier.load(user.go(re.compile("Save")).download(re.compile("model|study", re.I)))
+    file = user.go(re.compile("Save")).download(re.compile("model|study", re.IGNORECASE))
+    saved = classifier.load(io.BytesIO(file))
     here = classifier.train(classifier.Cohort.from_table(table))
-    pd.testing.assert_frame_equal(saved.classify(table).table, here.classify(table).table)
+    pd.testing.assert_frame_equal(saved.classify(table), here.classify(table))
     passed("The saved models classify as do models trained outside Wine.")
     require(not user.strays, f"the page asked for {user.strays}")
 

@@ -20,7 +20,7 @@ STARTER = "Start Cancer Classifier.cmd"
 
 # Windows allows a path 259 characters. The starter refuses a folder that leaves less than this,
 # which is enough for each file in the zip and for the caches that numba writes beside ours.
-LONGEST_INSIDE = 115
+LONGEST_INSIDE = 125
 LONGEST_FOLDER = 259 - LONGEST_INSIDE
 
 # In these patterns, * also matches a slash.
@@ -32,7 +32,7 @@ PYTHON_SPARES = [
 ]
 LIBRARY_SPARES = [
     # For developers: tests, and what compilers and type checkers read.
-    *("*/tests/*", "*/__pycache__/*", "*.pyi", "*.map", "*.whl", "pyarrow/include/*"),
+    *("*/tests/*", "joblib/test/*", "pyarrow/include/*", "*.pyi", "*.map", "*.whl"),
     *("*.lib", "*.a", "*.c", "*.cc", "*.cpp", "*.h", "*.pyx", "*.pxd", "*.pxi", "*.tp"),
     # Left by the installer, some with paths of the computer that built the zip.
     *(".lock", "bin/*", "*/direct_url.json", "*/uv_*.json", "*.dist-info/RECORD"),
@@ -69,7 +69,7 @@ def python(folder: Path) -> Entries:
     for name, content in {name.removeprefix("Library/bin/"): data for name, data in parts}.items():
         yield f"program/{name}", content
     # This file also makes Python ignore any other Python's settings and libraries.
-    yield f"program/python{TAG}._pth", b"Lib\r\nDLLs\r\nsite\r\n"
+    yield f"program/python{TAG}._pth", b"Lib\r\nDLLs\r\nsite-packages\r\n"
     for record in sorted(folder.glob("conda-meta/*.json")):
         package = json.loads(record.read_bytes())
         for name, content in files(Path(package["extracted_package_dir"], "info", "licenses")):
@@ -86,7 +86,8 @@ def libraries(folder: Path) -> Entries:
         *("--only-binary", ":all:", "--constraint", start.LOCK.as_uri()),
     )
     for name, content in files(folder / "site", LIBRARY_SPARES):
-        yield f"program/site/{name}", content
+        # Under any other name, Streamlit would think that it is being developed.
+        yield f"program/site-packages/{name}", content
 
 
 def front() -> Entries:

@@ -3,8 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from distribution.programs import find, run
@@ -22,23 +21,31 @@ OWN_RUNTIME = "vcruntime140,vcruntime140_1,msvcp140,msvcp140_1,msvcp140_2,vcomp1
 OVERRIDES = f"{OWN_RUNTIME}=n;ucrtbase=n,b;wbemprox,mscoree,mshtml,winemenubuilder.exe=d"
 
 
-@dataclass
 class Window:
-    """A started program, and what it has printed."""
+    """A started program, and what it has printed. Under Wine, Python can print only to a pipe."""
 
-    process: subprocess.Popen[bytes]
-    log: Path
+    def __init__(self, command: list[str], environment: dict[str, str], folder: Path) -> None:
+        self._output, end = os.pipe()
+        self._printed = b""
+        os.set_blocking(self._output, False)
+        self.process = subprocess.Popen(
+            command, env=environment, cwd=folder, stdin=subprocess.PIPE, stdout=end, stderr=end
+        )
+        os.close(end)
+        if keyboard := self.process.stdin:
+            keyboard.close()  # so that "Press any key" does not wait
 
     @property
     def text(self) -> str:
-        return self.log.read_text(errors="replace")
+        with suppress(BlockingIOError):
+            self._printed += os.read(self._output, 2**20)
+        return self._printed.decode(errors="replace")
 
 
 class Wine:
     def __init__(self, folder: Path) -> None:
         self.drive = folder / "prefix" / "drive_c"
         self._folder = folder
-        self._windows = 0
         self._environment = {
             "HOME": str(folder),
             "LC_ALL": "C.UTF-8",
@@ -66,18 +73,8 @@ class Wine:
     def double_click(self, file: Path) -> Window:
         """Run a command file as Explorer does, but from another folder."""
         path = "C:\\" + "\\".join(file.relative_to(self.drive).parts)
-        self._windows += 1
-        log = self._folder / f"window {self._windows}.txt"
-        with log.open("wb") as output:
-            process = subprocess.Popen(
-                [find("wine"), "cmd", "/c", "call", path],
-                env=self._environment,
-                cwd=self.drive / "windows",
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-            )
-        return Window(process, log)
+        command = [find("wine"), "cmd", "/c", "call", path]
+        return Window(command, self._environment, self.drive / "windows")
 
     def cut_the_power(self) -> None:
         """End every program of this Windows, and of no other."""
