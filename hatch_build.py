@@ -1,5 +1,6 @@
 """Gives the wheel the dependencies in requirements.txt, less those of the tests."""
 
+import runpy
 from pathlib import Path
 from typing import Any
 
@@ -8,5 +9,5 @@ from hatchling.metadata.plugin.interface import MetadataHookInterface
 
 class Dependencies(MetadataHookInterface):
     def update(self, metadata: dict[str, Any]) -> None:
-        listed = Path(self.root, "requirements.txt").read_text().partition("\n# For the tests")[0]
-        metadata["dependencies"] = [line for line in listed.splitlines() if line and line[0] != "#"]
+        start = runpy.run_path(str(Path(self.root, "start.py")))
+        metadata["dependencies"] = start["requirements"](with_tests=False)
