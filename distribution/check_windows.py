@@ -1,5 +1,6 @@
 """Use the Windows zip under Wine, with no network: `python -m distribution.check_windows`."""
 
+import ast
 import io
 import os
 import re
@@ -81,8 +82,10 @@ def check_work(user: Any) -> None:
     user.go("Compare").page.get_by_role("button", name="Compare", exact=True).click()
     user.sees("ranks first")
     passed("The comparison finishes.")
-    file = user.go(re.compile("Save")).download(re.compile("model|study", re.IGNORECASE))
-    saved = classifier.load(io.BytesIO(file))
+    buttons = user.go(re.compile("Save")).page.get_by_test_id("stDownloadButton")
+    with user.page.expect_download() as download:
+        buttons.get_by_role("button", name=re.compile("model|study", re.IGNORECASE)).first.click()
+    saved = classifier.load(download.value.path())
     here = classifier.train(classifier.Cohort.from_table(table))
     pd.testing.assert_frame_equal(saved.classify(table), here.classify(table))
     passed("The saved models classify as do models trained outside Wine.")
@@ -98,6 +101,22 @@ def check_in_browser(address: str) -> None:
             check_work(user)
         finally:
             user.page.screenshot(path=ZIP.with_name("last-page.png"))
+
+
+def check_imports(wine: Wine, program: Path) -> None:
+    """Some libraries load only for a rare file or download, and may lack a DLL or a spared file."""
+    modules = set()
+    for source in program.glob("site-packages/classifier/**/*.py"):
+        for node in ast.walk(ast.parse(source.read_bytes())):
+            if isinstance(node, ast.Import):
+                modules |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                modules.add(node.module)
+    modules -= {*sys.stdlib_module_names, "distributed"}  # Dask is an extra
+    (script := wine.drive / "imports.py").write_text(f"import {', '.join(sorted(modules))}")
+    window = wine.start(str(program / "python.exe"), f"C:\\{script.name}")
+    require(window.process.wait(PATIENCE) == 0, window.text)
+    passed(f"All {len(modules)} modules that the dashboard imports load.")
 
 
 def check_restart(wine: Wine, starter: Path, address: str) -> None:
@@ -123,6 +142,7 @@ def check(wine: Wine) -> None:
     # Wine has no limit on paths, so measure them. numba first writes under a longer name.
     longest = max((str(path.relative_to(folder)) for path in folder.rglob("*.nb[ci]")), key=len)
     require(len(f"{longest}.tmp.{'0' * 16}") <= LONGEST_INSIDE, f"{longest} is too long")
+    check_imports(wine, folder / "program")
     check_restart(wine, folder / STARTER, address)
 
 

@@ -73,8 +73,10 @@ class Wine:
     def double_click(self, file: Path) -> Window:
         """Run a command file as Explorer does, but from another folder."""
         path = "C:\\" + "\\".join(file.relative_to(self.drive).parts)
-        command = [find("wine"), "cmd", "/c", "call", path]
-        return Window(command, self._environment, self.drive / "windows")
+        return self.start("cmd", "/c", "call", path)
+
+    def start(self, *command: str) -> Window:
+        return Window([find("wine"), *command], self._environment, self.drive / "windows")
 
     def cut_the_power(self) -> None:
         """End every program of this Windows, and of no other."""
