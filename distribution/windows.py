@@ -80,8 +80,9 @@ def libraries(folder: Path) -> Entries:
     """This project, and the Windows wheels of its locked dependencies."""
     options = ("--python", sys.executable, "--no-config")
     run("uv", "build", start.ROOT, "--wheel", "-o", folder, "-b", start.LOCK.as_uri(), *options)
+    [wheel] = folder.glob("*.whl")
     run(
-        *("uv", "pip", "install", *folder.glob("*.whl"), "--target", folder / "site", *options),
+        *("uv", "pip", "install", wheel, "--target", folder / "site", *options),
         *("--python-platform", lock.WINDOWS, "--python-version", PYTHON),
         *("--only-binary", ":all:", "--constraint", start.LOCK.as_uri()),
     )
