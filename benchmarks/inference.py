@@ -1,0 +1,115 @@
+"""Odds ratios and single markers beside statsmodels and scikit-learn, and the tests' error rates.
+
+`python -m benchmarks.inference speed`, or `errors [simulations]`.
+"""
+
+import sys
+import time
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+from scipy.stats import mannwhitneyu
+from sklearn.metrics import roc_curve
+from statsmodels.imputation.mice import MICE, MICEData
+
+from benchmarks.measure import race, show
+from classifier import Cohort
+from classifier.inference import added_value, fewest_features, odds_ratios, single_markers
+
+
+def measurements(rows, columns, gaps=0.0):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(rows, columns)) + 0.5 * random.normal(size=(rows, 1))
+    ill = random.logistic(size=rows) < values[:, :3].sum(axis=1)
+    values[random.random(values.shape) < gaps] = np.nan
+    table = pd.DataFrame(values, columns=[f"x{number}" for number in range(columns)])
+    return Cohort.from_table(table.assign(ill=ill.astype(int)), "ill", 1, None)
+
+
+def their_ratios(cohort):
+    features = cohort.features
+    for names in [list(features), *([name] for name in features)]:
+        sm.Logit(cohort.labels, sm.add_constant(features[names])).fit(disp=0).conf_int()
+
+
+def their_imputation(cohort):
+    data = MICEData(cohort.features.assign(ill=cohort.labels))
+    formula = "ill ~ " + " + ".join(cohort.features)
+    MICE(formula, sm.Logit, data, n_skip=0, fit_kwds={"disp": 0}).fit(5, 20)
+
+
+def their_markers(cohort):
+    """Less than ours: no interval, and no cross-validation."""
+    values, ill = cohort.features.to_numpy(), cohort.labels == 1
+    mannwhitneyu(values[ill], values[~ill])
+    for column in values.T:
+        roc_curve(ill, column)
+
+
+def speed():
+    for ours, name, theirs, shape in [
+        (odds_ratios, "statsmodels", their_ratios, (300, 10)),
+        (odds_ratios, "statsmodels", their_ratios, (100_000, 30)),
+        (odds_ratios, "statsmodels", their_imputation, (500, 8, 0.1)),
+        (single_markers, "scikit-learn", their_markers, (100, 5000)),
+    ]:
+        cohort = measurements(*shape)
+        times = race(1, ours=partial(ours, cohort), **{name: partial(theirs, cohort)})
+        show(f"{ours.__name__} {shape}", times)
+    adding = partial(added_value, base=[f"x{number}" for number in range(1, 30)], new=["x0"])
+    for shape, works in {
+        (100_000, 30): [single_markers, adding, fewest_features],
+        (100_000, 30, 0.05): [odds_ratios, adding],
+        (100, 20_000): [odds_ratios, single_markers, fewest_features],
+    }.items():
+        cohort = measurements(*shape)
+        for work in works:
+            start = time.process_time()
+            work(cohort)
+            name = getattr(work, "func", work).__name__
+            print(f"{name} {shape}: {time.process_time() - start:.2f} s of CPU", flush=True)
+
+
+def simulated(random, visits, gaps):
+    """200 patients. `usual` has a log odds ratio of 1; `noise` follows it, and adds nothing."""
+    usual, own, luck = (
+        np.repeat(draw(size=200), visits)
+        for draw in (random.normal, random.normal, random.logistic)
+    )
+    ill = luck < usual - 0.5
+    noise = 0.6 * usual + own + 0.3 * random.normal(size=len(ill))
+    site = np.repeat(random.choice(["a", "b", "c"], 200), visits)
+    table = pd.DataFrame({"usual": usual, "noise": noise, "site": site})
+    if gaps:  # more often in the diseased, so that the imputation needs the outcome
+        table = table.mask(random.random(table.shape) < np.where(ill, 0.3, 0.1)[:, None])
+    table = table.assign(
+        age=random.normal(size=len(ill)), id=np.repeat(np.arange(200), visits), ill=ill.astype(int)
+    )
+    return Cohort.from_table(table, "ill", 1, "id", features=["usual", "noise", "site", "age"])
+
+
+def errors(simulations="400"):
+    for visits, gaps in [(1, False), (1, True), (3, False), (3, True)]:
+        random, outcomes = np.random.default_rng([visits, gaps]), []
+        for seed in range(int(simulations)):
+            cohort = simulated(random, visits, gaps)
+            added = added_value(cohort, ["usual", "site", "age"], ["noise"], seed=seed)
+            usual = odds_ratios(cohort, seed=seed).loc["usual"]
+            outcomes.append(
+                {
+                    "noise adds value": added.p < 0.05,
+                    "its AUC gain is above 0": added.auc_difference.low > 0,
+                    "its net benefit is above 0": added.net_benefit_difference.low > 0,
+                    "the odds ratio is covered": usual["low"] < np.e < usual["high"],
+                }
+            )
+        rates = "; ".join(
+            f"{name} {rate:.1%}" for name, rate in pd.DataFrame(outcomes).mean().items()
+        )
+        print(f"{visits} rows a patient, {'with' if gaps else 'no'} gaps: {rates}", flush=True)
+
+
+if __name__ == "__main__":
+    {"speed": speed, "errors": errors}[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,25 @@
+"""Which findings matter: odds ratios, single markers, added value and the fewest features."""
+
+from classifier.inference.added import AddedValue, added_value
+from classifier.inference.delong import AucComparison, delong
+from classifier.inference.differences import standardised_differences
+from classifier.inference.fewest import FewestFeatures, fewest_features
+from classifier.inference.markers import compare_markers, marker_roc, single_markers
+from classifier.inference.odds import fit_odds_ratios, odds_ratios
+from classifier.inference.ratios import Ratios
+
+__all__ = [
+    "AddedValue",
+    "AucComparison",
+    "FewestFeatures",
+    "Ratios",
+    "added_value",
+    "compare_markers",
+    "delong",
+    "fewest_features",
+    "fit_odds_ratios",
+    "marker_roc",
+    "odds_ratios",
+    "single_markers",
+    "standardised_differences",
+]

@@ -1,0 +1,118 @@
+"""Logistic regression by Newton's method: plain, ridge, or with Firth's penalty."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from classifier.evaluation.intervals import Floats
+from classifier.inference.family import Fit, Objective
+from classifier.inference.likelihood import climb
+from classifier.inference.sample import Mask
+from classifier.phrases import quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Logistic:
+    """The `Family` of a diagnosis. `classes` names the healthy, then the diseased."""
+
+    diseased: Mask
+    classes: tuple[str, ...]
+    name: str = "Logistic regression"
+
+    def only(self, rows: Mask) -> "Logistic":
+        return replace(self, diseased=self.diseased[rows])
+
+    def outcome_terms(self) -> Floats:
+        return self.diseased[None].astype(float)
+
+    def events(self) -> tuple[Mask, str]:
+        rarer = int(2 * self.diseased.sum() <= len(self.diseased))
+        return self.diseased == rarer, f"in class {quoted([self.classes[rarer]])}"
+
+    def fit(self, terms: Floats, penalised: bool, start: Floats | None = None) -> Fit | None:
+        design = with_intercept(terms)
+        if not penalised:
+            weights, information, value, finite = newton(design, self.diseased, 0.0, start)
+            return Fit(weights, np.linalg.inv(information), value, False) if finite else None
+        objective = partial(_firth, design, self.diseased)
+        weights = start
+        if weights is None or np.isinf(objective(weights)[0]):
+            weights = newton(design, self.diseased, 1.0)[0]  # a ridge fit is finite, and near
+        weights, value, *_ = climb(objective, weights, self._covariance(design, weights), 1e-12)
+        return Fit(weights, self._covariance(design, weights), value, True)
+
+    def _covariance(self, design: Floats, weights: Floats) -> Floats:
+        return np.linalg.inv(_information(design, _rows(weights @ design, self.diseased)[2]))
+
+    def objective(self, terms: Floats, penalised: bool) -> Objective:
+        return partial(_firth if penalised else _plain, with_intercept(terms), self.diseased)
+
+    def scores(self, terms: Floats, fit: Fit) -> Floats:
+        design = with_intercept(terms)
+        design *= self.diseased - _rows(fit.weights @ design, self.diseased)[1]
+        return design
+
+
+def with_intercept(terms: Floats) -> Floats:
+    return np.vstack([terms, np.ones(terms.shape[1])])
+
+
+def newton(
+    design: Floats, diseased: Mask, ridge: float, start: Floats | None = None
+) -> tuple[Floats, Floats, float, bool]:
+    """The weights, the information, the maximum, and whether finite weights reach it.
+
+    The last row of `design` is the intercept, which the ridge spares.
+    """
+    penalties = np.append(np.full(len(design) - 1, ridge), 0.0)
+    weights = np.zeros(len(design)) if start is None else start
+    step, value = np.zeros(len(design)), -np.inf
+    for _ in range(200):
+        trial = weights + step
+        reached, risks, variances = _rows(trial @ design, diseased)
+        reached -= penalties @ trial**2 / 2
+        if reached < value - 1e-12 * abs(value):
+            step /= 2
+            continue
+        weights, value = trial, reached
+        information = _information(design, variances)
+        information.flat[:: len(design) + 1] += penalties + 1e-12
+        gradient = design @ (diseased - risks) - penalties * weights
+        step = np.linalg.solve(information, gradient)
+        if gradient @ step < (1e-4 if ridge else 1e-9):
+            break
+    # Under separation the gain dies away, while some row's log odds still move by 1 a step.
+    finite = bool(ridge or np.abs(step @ design).max() < 0.1)
+    return weights + step, information, value, finite
+
+
+def _rows(log_odds: Floats, diseased: Mask) -> tuple[float, Floats, Floats]:
+    """The log likelihood, and each row's risk and variance."""
+    odds = np.exp(-np.abs(log_odds))
+    likelier = 1 / (1 + odds)
+    rarer, positive = odds * likelier, log_odds > 0
+    value = np.log(likelier).sum() + log_odds @ np.subtract(diseased, positive, dtype=float)
+    return float(value), np.where(positive, likelier, rarer), likelier * rarer
+
+
+def _information(design: Floats, variances: Floats) -> Floats:
+    weighted = design * np.sqrt(variances)
+    return weighted @ weighted.T
+
+
+def _plain(design: Floats, diseased: Mask, weights: Floats) -> tuple[float, Floats]:
+    value, risks, _ = _rows(weights @ design, diseased)
+    return value, design @ (diseased - risks)
+
+
+def _firth(design: Floats, diseased: Mask, weights: Floats) -> tuple[float, Floats]:
+    value, risks, variances = _rows(weights @ design, diseased)
+    try:
+        root = np.linalg.cholesky(_information(design, variances))
+    except np.linalg.LinAlgError:  # so far out that no row has any variance left
+        return -np.inf, np.zeros(len(weights))
+    whitened = np.linalg.inv(root) @ design
+    leverages = np.einsum("ij,ij->j", whitened, whitened) * variances
+    gradient = design @ (diseased - risks + leverages * (0.5 - risks))
+    return value + np.log(root.diagonal()).sum(), gradient

@@ -1,0 +1,229 @@
+"""Each feature alone, as a diagnostic test."""
+
+from collections.abc import Iterable
+from functools import cache
+from math import isnan, nan
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, ndtr
+from scipy.stats import false_discovery_control
+
+from classifier.compute import Progress, map_on_threads, spans, thread_count, unwatched
+from classifier.data.cohort import Cohort
+from classifier.errors import InputError
+from classifier.evaluation import curves
+from classifier.evaluation.intervals import Floats, Integers, wilson
+from classifier.evaluation.measures import Outcomes
+from classifier.inference.cutoffs import YOUDEN, choose_cutoff, scan
+from classifier.inference.delong import (
+    AucComparison,
+    auc_interval,
+    compare_placements,
+    fold_placements,
+    placements,
+)
+from classifier.inference.folds import held_out_rows, number_folds
+from classifier.inference.sample import Mask, Sample, diseased_in, refuse_selected, require_share
+from classifier.phrases import listed, quoted
+
+FEWEST_IN_CLASS = 3
+
+
+def single_markers(
+    cohort: Cohort,
+    features: Iterable[Any] | None = None,
+    *,
+    sensitivity: float | None = None,
+    seed: int = 0,
+    progress: Progress = unwatched,
+) -> pd.DataFrame:
+    """How well each feature tells the two classes apart, in the rows where it is recorded.
+
+    features : by default all; the false discovery rate is among these
+    sensitivity : the share of the diseased that a cutoff must find; by default it is Youden's
+
+    A row a feature: `auc`, `low`, `high`; the `direction` of disease ("higher", "lower" or
+    "category"); the `cutoff`, or the categories that are `flagged`; the cross-validated
+    `sensitivity` and `specificity`, each also with `_low` and `_high`; `p`, `fdr`, the number of
+    `rows`, and a `note` that says why figures are NaN.
+
+    Example: `single_markers(cohort, sensitivity=0.95).nlargest(5, "auc")`
+    """
+    if sensitivity is not None:
+        require_share(sensitivity, "wanted sensitivity", up_to_one=True)
+    refuse_selected(cohort)
+    sample, wanted = Sample.of(cohort, features), float(sensitivity or YOUDEN)
+    if not sample.names:
+        raise InputError("No feature is chosen. Choose at least one.")
+    diseased = diseased_in(cohort, sample)
+    folds = _folds(cohort, sample, seed)
+
+    def scan_some(markers: slice) -> Floats:
+        values = sample.values[markers]
+        return scan(values, values.argsort(axis=1), diseased, sample.patients, folds, wanted)
+
+    tasks = spans(len(sample.names), 200_000 // len(sample.rows) + 1)
+    figures = np.vstack(map_on_threads(scan_some, tasks, thread_count(-1), progress))
+    auc, p, side, cutoff, found, cleared, n_ill, n_well = figures.T
+    auc[:], p[:] = np.maximum(auc, 1 - auc), 2 * ndtr(-np.abs(p))
+    direction = np.where(side > 0, "higher", "lower").astype(object)
+    flagged = np.full(len(auc), "", object)
+    _name_yes_or_no(sample.values, side, cutoff, flagged)
+    for place, name in enumerate(sample.names):
+        if name in sample.categories and not isnan(auc[place]):
+            known = ~sample.gaps[place]
+            one = sample.only_features([place]).only_rows(known)
+            auc[place], p[place], found[place], cleared[place], flagged[place] = _category(
+                one, diseased[known], folds[:, known], wanted
+            )
+            direction[place], cutoff[place] = "category", nan
+    recorded = [(~sample.gaps & members).sum(axis=1) for members in (diseased, ~diseased)]
+    few = np.minimum(*recorded) < FEWEST_IN_CLASS
+    constant = np.fmax.reduce(sample.values, axis=1) == np.fmin.reduce(sample.values, axis=1)
+    undefined = few | np.isnan(auc + found + cleared)
+    figures[undefined], direction[undefined], flagged[undefined] = nan, "", ""
+    fdr = p.copy()
+    fdr[~undefined] = false_discovery_control(p[~undefined])
+    low, high = _ends(auc_interval, auc, n_ill, n_well)
+    columns: dict[str, Any] = {"auc": auc, "low": low, "high": high, "direction": direction}
+    columns |= {"cutoff": cutoff, "flagged": flagged}
+    for name, share, size in (("sensitivity", found, n_ill), ("specificity", cleared, n_well)):
+        low, high = _ends(_wilson_ends, share, size)
+        columns |= {name: share, f"{name}_low": low, f"{name}_high": high}
+    reasons = ["It never varies.", "Too few patients of one class have a value."]
+    columns |= {"p": p, "fdr": fdr, "rows": recorded[0] + recorded[1]}
+    columns["note"] = np.select([constant, undefined], reasons, "")
+    return pd.DataFrame(columns, pd.Index(sample.names, name="feature"))
+
+
+def marker_roc(cohort: Cohort, feature: Any, *, seed: int = 0) -> pd.DataFrame:
+    """One feature's ROC curve: `sensitivity` at each rate of `false_alarms`.
+
+    That of three or more categories is the mean over the folds.
+
+    Example: `marker_roc(cohort, "glucose").plot(x="false_alarms")`
+    """
+    sample, diseased, folds = _recorded(cohort, [feature], seed)
+    scores, folds = _scores(sample, 0, diseased, folds)
+    points = []
+    for repeat, rows in held_out_rows(folds):
+        ill, ranked = diseased[rows], scores[repeat, rows][None]
+        if 0 < ill.sum() < len(ill):
+            outcomes = Outcomes(ill, sample.patients[rows], ranked > 0, ranked, folds[:1, rows])
+            points.append(curves.roc(outcomes))
+    if not points:
+        raise _too_few(sample)
+    return pd.DataFrame(np.mean(points, axis=0), columns=points[0].columns)
+
+
+def compare_markers(cohort: Cohort, first: Any, second: Any, *, seed: int = 0) -> AucComparison:
+    """DeLong's test of two features' AUCs, in the rows that have both.
+
+    Each is read in the direction in which it points to the disease.
+
+    Example: `compare_markers(cohort, "glucose", "resistin").p`
+    """
+    sample, diseased, folds = _recorded(cohort, [first, second], seed)
+    if len(sample.names) < 2:
+        raise InputError(f"Both markers are {quoted(sample.names)}. Choose two different ones.")
+    placed = [fold_placements(*_scores(sample, i, diseased, folds), diseased) for i in (0, 1)]
+    return compare_placements(placed[0], placed[1], diseased, sample.patients)
+
+
+def _folds(cohort: Cohort, sample: Sample, seed: int) -> Integers:
+    return number_folds(cohort, sample, 4 if len(sample.rows) <= 5000 else 1, seed)
+
+
+def _recorded(cohort: Cohort, features: list[Any], seed: int) -> tuple[Sample, Mask, Integers]:
+    """The rows that have all these features, with their diagnoses and folds."""
+    sample = Sample.of(cohort, features)
+    diseased = diseased_in(cohort, sample)[sample.complete]
+    if min(diseased.sum(), (~diseased).sum()) < FEWEST_IN_CLASS:
+        raise _too_few(sample)
+    folds = _folds(cohort, sample, seed)[:, sample.complete]
+    return sample.only_rows(sample.complete), diseased, folds
+
+
+def _too_few(sample: Sample) -> InputError:
+    return InputError(
+        f"Too few patients of one class have a value of {quoted(sample.names)}. Choose another "
+        "feature, or add patients."
+    )
+
+
+def _scores(sample: Sample, place: int, diseased: Mask, folds: Integers) -> tuple[Floats, Integers]:
+    """Scores that rise with the disease, and the folds within which they compare."""
+    values = sample.values[place]
+    if sample.names[place] not in sample.categories or len(np.unique(values)) <= 2:
+        side = 1 if placements(values, diseased)[diseased].mean() >= 0.5 else -1
+        return side * values[None], np.zeros((1, len(values)), np.intp)
+    codes, scores = values.astype(np.intp), np.empty(folds.shape)
+    for repeat, held in held_out_rows(folds):
+        scores[repeat, held] = _category_risks(codes, diseased, ~held)[codes[held]]
+    return scores, folds
+
+
+def _category_risks(codes: Integers, diseased: Mask, learning: Mask) -> Floats:
+    """The share diseased in each category, drawn towards the overall one by a single patient."""
+    overall = diseased[learning].sum() / max(learning.sum(), 1)
+    return (np.bincount(codes, diseased & learning) + overall) / (np.bincount(codes, learning) + 1)
+
+
+def _flagged_categories(codes: Integers, diseased: Mask, learning: Mask, wanted: float) -> Mask:
+    risks = _category_risks(codes, diseased, learning)
+    scores = risks[codes[learning]]
+    order = scores.argsort()
+    side, cutoff = choose_cutoff(scores[order], diseased[learning][order], wanted)
+    return side * risks >= side * cutoff
+
+
+def _category(
+    sample: Sample, diseased: Mask, folds: Integers, wanted: float
+) -> tuple[float, float, float, float, str]:
+    """The AUC, p, sensitivity, specificity and flagged categories of a sample's only feature."""
+    codes = sample.values[0].astype(np.intp)
+    placed = fold_placements(*_scores(sample, 0, diseased, folds), diseased)[diseased]
+    calls = np.empty(folds.shape, bool)
+    for repeat, held in held_out_rows(folds):
+        calls[repeat, held] = _flagged_categories(codes, diseased, ~held, wanted)[codes[held]]
+    flagged = _flagged_categories(codes, diseased, np.ones(len(codes), bool), wanted)
+    categories = sample.categories[sample.names[0]]
+    return (
+        nan if np.isnan(placed).all() else float(np.nanmean(placed).clip(0, 1)),
+        _independence(codes, diseased, sample.patients),
+        float(calls[:, diseased].mean()),
+        float(1 - calls[:, ~diseased].mean()),
+        listed([categories[code] for code in np.unique(codes) if flagged[code]]),
+    )
+
+
+def _independence(codes: Integers, diseased: Mask, patients: Integers) -> float:
+    """The p of Pearson's chi-squared test, less the effect of repeated patients."""
+    residuals, sizes = diseased - diseased.mean(), np.bincount(codes)
+    excess = np.bincount(codes, residuals)[sizes > 0]
+    statistic = (excess**2 / sizes[sizes > 0]).sum() / diseased.var()
+    cells = np.bincount(pd.factorize(patients * len(sizes) + codes)[0], residuals)
+    design_effect = max(cells @ cells / (residuals @ residuals), 1)
+    return float(chdtrc(len(excess) - 1, statistic / design_effect))
+
+
+def _name_yes_or_no(values: Floats, side: Floats, cutoff: Floats, flagged: Any) -> None:
+    """A column of 0 and 1 flags one of them, rather than values beyond a half."""
+    binary = ((values == 0) | (values == 1) | np.isnan(values)).all(axis=1)
+    halved = binary & (cutoff == 0.5)
+    flagged[binary] = "no and yes"
+    flagged[halved], cutoff[halved] = np.where(side[halved] > 0, "yes", "no"), side[halved] > 0
+
+
+def _wilson_ends(share: float, size: float) -> tuple[float, float]:
+    estimate = wilson(share, size)
+    return estimate.low, estimate.high
+
+
+def _ends(interval: Any, *columns: Floats) -> Floats:
+    """The low and high ends for each marker. Thousands of markers share a few hundred."""
+    once = cache(interval)
+    rows = np.column_stack(columns).tolist()
+    return np.array([(nan, nan) if isnan(row[0]) else once(*row) for row in rows]).T

@@ -1,0 +1,77 @@
+"""Crude and adjusted odds ratios."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from classifier.compute import Progress, unwatched
+from classifier.data.cohort import Cohort
+from classifier.inference.logistic import Logistic
+from classifier.inference.ratios import Ratios, Steps, estimate_ratios
+from classifier.inference.sample import Sample, diseased_in
+from classifier.phrases import quoted
+
+
+def odds_ratios(
+    cohort: Cohort,
+    features: Iterable[Any] | None = None,
+    *,
+    steps: Steps = None,
+    references: Mapping[str, Any] | None = None,
+    complete_cases: bool = False,
+    seed: int = 0,
+    progress: Progress = unwatched,
+) -> pd.DataFrame:
+    """The odds ratios of the disease: a row for each number, and each "column: category".
+
+    features : those to adjust for each other; by default all
+    steps : the rise that a number's ratio is for, by default 1; "auto" picks powers of ten
+    references : the category that the others are compared with
+    complete_cases : leave out rows with gaps, rather than impute them
+
+    The columns are `ratio`, `low`, `high` and `p`; the same with `crude_` before them; `feature`,
+    `category`, `reference`, `step`, the rows in which the feature is `recorded`, and a `note`,
+    which also says why a ratio is NaN.
+
+    Example: `odds_ratios(cohort, ["age", "smoker"], steps={"age": 10}).loc["age", "ratio"]`
+    """
+    return fit_odds_ratios(
+        cohort,
+        features,
+        steps=steps,
+        references=references,
+        complete_cases=complete_cases,
+        seed=seed,
+        progress=progress,
+    ).table
+
+
+def fit_odds_ratios(
+    cohort: Cohort,
+    features: Iterable[Any] | None = None,
+    *,
+    steps: Steps = None,
+    references: Mapping[str, Any] | None = None,
+    complete_cases: bool = False,
+    seed: int = 0,
+    progress: Progress = unwatched,
+) -> Ratios:
+    """The table of `odds_ratios`, with the method used and sentences that explain it.
+
+    Example: `print(*fit_odds_ratios(cohort).explanations)`
+    """
+    sample = Sample.of(cohort, features)
+    family = Logistic(diseased_in(cohort, sample), cohort.classes.names)
+    ratios = estimate_ratios(
+        cohort, sample, family, steps, references, complete_cases, seed, progress
+    )
+    healthy, disease = (quoted([name]) for name in cohort.classes.names)
+    methods = (
+        f"A ratio above 1 means higher odds of {disease} rather than {healthy}.",
+        *ratios.methods,
+        "These ratios describe associations. The risk equation's weights differ, because they "
+        "are shrunk towards no effect in order to predict new patients well.",
+    )
+    return replace(ratios, methods=methods)

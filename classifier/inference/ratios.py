@@ -1,0 +1,264 @@
+"""The table of crude and adjusted ratios, for any family of regression."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import groupby
+from math import floor, inf, log10, nan
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from classifier.compute import Progress, stage
+from classifier.data.cohort import Cohort
+from classifier.errors import InputError
+from classifier.evaluation.intervals import Floats
+from classifier.inference.collinearity import COLLINEAR, Overlap, overlaps, recorded_collinearity
+from classifier.inference.family import Family
+from classifier.inference.imputation import filled
+from classifier.inference.pooling import effects
+from classifier.inference.regression import FEW_PATIENTS, count_events, obstacle, regress
+from classifier.inference.sample import Sample, find_features, unit_of
+from classifier.inference.terms import Term, encode, make_terms
+from classifier.phrases import counted, number_text, quoted
+
+Steps = Mapping[str, float] | Literal["auto"] | None
+
+MOST_CRUDE = 2000
+COMFORTABLE_EVENTS_A_TERM = 10
+OVERLAPPING = 10
+_COLUMNS = ["ratio", "low", "high", "p"]
+
+
+@dataclass(frozen=True, eq=False)
+class Ratios:
+    """Crude and adjusted ratios, and what a reader must know about them.
+
+    table : a row a term; see `odds_ratios`
+    method : "maximum likelihood" or "Firth"; empty if there are no adjusted ratios
+    rows, patients : how many the analysis used
+    imputations : the number of imputed tables, or 0
+    methods : sentences on how the ratios were made
+    cautions : sentences on what is left out or unsure; the table has those on single terms
+    """
+
+    table: pd.DataFrame
+    method: str
+    rows: int
+    patients: int
+    imputations: int
+    methods: tuple[str, ...]
+    cautions: tuple[str, ...]
+
+    @property
+    def explanations(self) -> tuple[str, ...]:
+        return self.cautions + self.methods
+
+
+def estimate_ratios(
+    cohort: Cohort,
+    sample: Sample,
+    family: Family,
+    steps: Steps,
+    references: Mapping[str, Any] | None,
+    complete_cases: bool,
+    seed: int,
+    progress: Progress,
+) -> Ratios:
+    """The ratios of the sample's features. `family` holds the outcomes of its rows."""
+    if not sample.names:
+        raise InputError("No feature is chosen. Choose at least one.")
+    cautions = []
+    if complete_cases and not sample.complete.all():
+        cautions.append(
+            f"Only complete rows are used: {int((~sample.complete).sum()):,} of "
+            f"{len(sample.rows):,} are left out for a missing value."
+        )
+        sample, family = _complete_rows(sample, family)
+    if cohort.selected_from:
+        cautions.append(
+            "These features were selected by the same patients' diagnoses, so the ratios are too "
+            "far from 1 and the p-values too small."
+        )
+    terms = make_terms(sample, _by_feature(cohort, references or {}, "references"))
+    sizes = _steps(cohort, terms, steps)
+    work = _Work(sample, family, unit_of(cohort), terms, cautions)
+    work.fit_crude(stage(progress, 0, 0.15))
+    work.fit_adjusted(seed, stage(progress, 0.15, 1))
+    table = work.table(sizes)
+    progress(1.0)
+    counts = len(sample.rows), sample.n_patients, work.imputations
+    return Ratios(table, work.method, *counts, tuple(work.methods), tuple(cautions))
+
+
+class _Work:
+    """The effects of the terms as they are fitted, and the remarks that gather on the way."""
+
+    def __init__(
+        self, sample: Sample, family: Family, unit: str, terms: list[Term], cautions: list[str]
+    ) -> None:
+        self.sample, self.family, self.unit, self.terms = sample, family, unit, terms
+        self.varying = [term for term in terms if term.scale]
+        self.crude: dict[Term, Floats] = {}
+        self.adjusted: dict[Term, Floats] = {}
+        self.notes = {
+            term: [] if term.scale else ["It never varies in the rows used, so it has no ratio."]
+            for term in terms
+        }
+        self.cautions, self.method, self.imputations = cautions, "", 0
+        self.methods: list[str] = []
+
+    def fit_crude(self, progress: Progress) -> None:
+        by_feature = {name: list(own) for name, own in groupby(self.varying, lambda t: t.feature)}
+        if len(by_feature) > MOST_CRUDE:
+            self.cautions.append(
+                f"There are no crude ratios for over {MOST_CRUDE:,} features. Screen them as "
+                "single markers, which gives false discovery rates."
+            )
+            return
+        for place, name in enumerate(self.sample.names):
+            if not (own := by_feature.get(name)):
+                continue
+            sample, family = _complete_rows(self.sample.only_features([place]), self.family)
+            if reason := obstacle(sample, family, len(own), self.unit):
+                self._note(own, f"It has no crude ratio: {reason}.")
+                continue
+            regression = regress(sample, family, own)
+            self.crude.update(zip(regression.terms, effects(regression), strict=True))
+            if regression.penalised:
+                self._note(
+                    own,
+                    "Some values of this feature occur with one outcome only, so the crude ratio "
+                    "is Firth's. Read its interval rather than its size.",
+                )
+            progress((place + 1) / len(self.sample.names))
+        if self.crude:
+            self.methods.append(
+                "A crude ratio is for one feature alone, in the rows where it is recorded."
+            )
+
+    def fit_adjusted(self, seed: int, progress: Progress) -> None:
+        if not self.varying:
+            self.cautions.append("There are no ratios, as no feature varies in the rows used.")
+            return
+        if reason := obstacle(self.sample, self.family, len(self.varying), self.unit):
+            self.cautions.append(
+                f"There are no adjusted ratios: {reason}. Choose fewer features, or add patients."
+            )
+            self._note(self.varying, "The table cannot support an adjusted ratio for it.")
+            return
+        collinear, needed = recorded_collinearity(self.varying, self.sample)
+        regression = regress(self.sample, self.family, needed, seed, stage(progress, 0, 0.7))
+        found = effects(regression, stage(progress, 0.7, 1))
+        self.adjusted = dict(zip(regression.terms, found, strict=True))
+        encoded = encode(needed, filled(regression.sample, regression.draws[0]))
+        self._judge(dict(zip(needed, overlaps(needed, encoded), strict=True)) | collinear)
+        self.method = "Firth" if regression.penalised else "maximum likelihood"
+        self.imputations = len(regression.draws) if len(regression.draws) > 1 else 0
+        self.methods += [
+            "An adjusted ratio holds the other features fixed.",
+            *regression.methods(self.unit),
+            "The 95% intervals and p-values are "
+            + ("from the profile penalised likelihood." if regression.penalised else "Wald's."),
+        ]
+        self._caution_if_few(len(regression.terms))
+
+    def _judge(self, found: dict[Term, Overlap]) -> None:
+        tangled = []
+        for term, (inflation, partners) in found.items():
+            others = quoted(partners, 3) or "the other terms"
+            if inflation > COLLINEAR or term not in self.adjusted:
+                self.adjusted.pop(term, None)
+                tangled.append(term.feature)
+                self._note([term], f"It follows from {others}, so it has no adjusted ratio.")
+            elif inflation > OVERLAPPING and partners:
+                self._note([term], f"It overlaps with {others}, so its adjusted ratio is unstable.")
+        if tangled:
+            self.cautions.append(
+                f"The effects of {quoted(dict.fromkeys(tangled))} cannot be told apart, as some "
+                "follow from the others (collinearity). Leave one out to see the rest. The other "
+                "ratios are still adjusted for them."
+            )
+
+    def _caution_if_few(self, n_terms: int) -> None:
+        events, described = count_events(self.sample, self.family, self.unit)
+        if events < COMFORTABLE_EVENTS_A_TERM * n_terms:
+            self.cautions.append(
+                f"{events:,} patients {described} are few for {counted(n_terms, 'term')}: with "
+                f"under {COMFORTABLE_EVENTS_A_TERM} a term, adjusted ratios tend to lie too far "
+                "from 1."
+            )
+        if self.sample.clustered and self.sample.n_patients < FEW_PATIENTS:
+            self.cautions.append(
+                f"With only {counted(self.sample.n_patients, self.unit)}, the intervals are rough."
+            )
+
+    def _note(self, terms: list[Term], sentence: str) -> None:
+        for term in terms:
+            self.notes[term].append(sentence)
+
+    def table(self, steps: list[float]) -> pd.DataFrame:
+        terms, sample = self.terms, self.sample
+        recorded = dict(zip(sample.names, (~sample.gaps).sum(axis=1).tolist(), strict=True))
+        figures = np.hstack([self._ratios(each, steps) for each in (self.adjusted, self.crude)])
+        for term, step in zip(terms, steps, strict=True):
+            if step > 10 * term.scale > 0:
+                self._note(
+                    [term],
+                    f"A step of {number_text(step)} is far more than patients differ by, which "
+                    f"makes the ratio extreme. Try {number_text(_round_step(term))}.",
+                )
+            if term.scale and 2 * recorded[term.feature] < len(sample.rows):
+                self._note([term], "Most of its values are missing.")
+        table = pd.DataFrame(
+            figures,
+            pd.Index([term.name for term in terms], name="term"),
+            [*_COLUMNS, *(f"crude_{name}" for name in _COLUMNS)],
+        )
+        return table.assign(
+            feature=[term.feature for term in terms],
+            category=[term.category for term in terms],
+            reference=[term.reference for term in terms],
+            step=steps,
+            recorded=[recorded[term.feature] for term in terms],
+            note=[" ".join(dict.fromkeys(self.notes[term])) for term in terms],
+        )
+
+    def _ratios(self, found: dict[Term, Floats], steps: list[float]) -> Floats:
+        figures = np.array([found.get(term, [nan] * 4) for term in self.terms])
+        figures[:, :3] *= np.nan_to_num(steps, nan=1)[:, None]
+        vast = (np.abs(figures[:, :3]) > 700).any(axis=1)
+        self._note([self.terms[i] for i in np.flatnonzero(vast)], "A ratio is too vast to write.")
+        figures[vast, :3] = nan
+        figures[:, :3] = np.exp(figures[:, :3])
+        return figures
+
+
+def _complete_rows(sample: Sample, family: Family) -> tuple[Sample, Family]:
+    return sample.only_rows(sample.complete), family.only(sample.complete)
+
+
+def _by_feature(cohort: Cohort, given: Any, argument: str) -> dict[str, Any]:
+    if not isinstance(given, Mapping):
+        raise InputError(f"Give {argument} as a dictionary with an entry for each feature to set.")
+    return {find_features(cohort, [name])[0]: value for name, value in given.items()}
+
+
+def _steps(cohort: Cohort, terms: list[Term], steps: Steps) -> list[float]:
+    """The rise that each term's ratio is for. NaN for a category."""
+    given = {} if steps in (None, "auto") else _by_feature(cohort, steps, "steps")
+    categorical = {term.feature for term in terms if term.level is not None}
+    for name, step in given.items():
+        if name in categorical:
+            raise InputError(f"Column {quoted([name])} holds categories. Give it no step.")
+        if not (isinstance(step, int | float | np.number) and 0 < step < inf):
+            raise InputError(f"The step of {quoted([name])} is {step!r}. Give a number above 0.")
+    usual = _round_step if steps == "auto" else lambda term: 1.0
+    return [
+        float(given.get(term.feature, usual(term))) if term.level is None else nan for term in terms
+    ]
+
+
+def _round_step(term: Term) -> float:
+    """The largest power of ten within about two standard deviations."""
+    return 10.0 ** floor(log10(2 * term.scale)) if term.scale else 1.0
