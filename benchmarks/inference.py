@@ -90,25 +90,27 @@ def simulated(random, visits, gaps):
     return Cohort.from_table(table, "ill", 1, "id", features=["usual", "noise", "site", "age"])
 
 
+def error_rates(visits, gaps, simulations):
+    random, outcomes = np.random.default_rng([visits, gaps]), []
+    for seed in range(simulations):
+        cohort = simulated(random, visits, gaps)
+        added = added_value(cohort, ["usual", "site", "age"], ["noise"], seed=seed)
+        usual = odds_ratios(cohort, seed=seed).loc["usual"]
+        outcomes.append(
+            {
+                "noise adds value": added.p < 0.05,
+                "its AUC gain is above 0": added.auc_difference.low > 0,
+                "its net benefit is above 0": added.net_benefit_difference.low > 0,
+                "the odds ratio is covered": usual["low"] < np.e < usual["high"],
+            }
+        )
+    rates = "; ".join(f"{name} {rate:.1%}" for name, rate in pd.DataFrame(outcomes).mean().items())
+    print(f"{visits} rows a patient, {'with' if gaps else 'no'} gaps: {rates}", flush=True)
+
+
 def errors(simulations="400"):
     for visits, gaps in [(1, False), (1, True), (3, False), (3, True)]:
-        random, outcomes = np.random.default_rng([visits, gaps]), []
-        for seed in range(int(simulations)):
-            cohort = simulated(random, visits, gaps)
-            added = added_value(cohort, ["usual", "site", "age"], ["noise"], seed=seed)
-            usual = odds_ratios(cohort, seed=seed).loc["usual"]
-            outcomes.append(
-                {
-                    "noise adds value": added.p < 0.05,
-                    "its AUC gain is above 0": added.auc_difference.low > 0,
-                    "its net benefit is above 0": added.net_benefit_difference.low > 0,
-                    "the odds ratio is covered": usual["low"] < np.e < usual["high"],
-                }
-            )
-        rates = "; ".join(
-            f"{name} {rate:.1%}" for name, rate in pd.DataFrame(outcomes).mean().items()
-        )
-        print(f"{visits} rows a patient, {'with' if gaps else 'no'} gaps: {rates}", flush=True)
+        error_rates(visits, gaps, int(simulations))
 
 
 if __name__ == "__main__":

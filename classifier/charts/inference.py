@@ -85,7 +85,13 @@ def _intervals(
         "name": name,
         "legendgroup": name,
         # A ratio beyond the axis gets no point, which would put it in the wrong place.
-        "marker": {"color": colour, "symbol": symbol, "size": 8 * (ratio == figures[:, 0])},
+        "marker": {
+            "color": colour,
+            "symbol": symbol,
+            "size": 8 * (ratio == figures[:, 0]),
+            "opacity": 1,
+            "line": {"width": 1, "color": colour},
+        },
         "error_x": {"array": high - ratio, "arrayminus": ratio - low, "width": 0, "color": colour},
         "text": [ratio_text(*row) for row in figures],
         "hoverinfo": "text+name",

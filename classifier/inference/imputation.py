@@ -44,22 +44,25 @@ def impute(
     encoded = encode(terms, replace(sample, values=values))
     table = np.ascontiguousarray(np.vstack([encoded, outcome, np.ones(len(weights))]).T)
     products = (table.T * weights) @ table
+    # The first sweep uses only what is already imputed. Arbitrary starting values would linger
+    # in features that are alike and missing together.
+    ready = np.append(~np.isin(owner, places), np.ones(len(outcome) + 1, bool))
     for place in places * (SWEEPS if len(places) > 1 else 1):
         rows, own = missing[place], np.flatnonzero(owner == place)
         takers, givers = table[rows], donors[place]
         weighted = takers.T * weights[rows]
         recorded = products - weighted @ takers
+        ready[own] = True
+        usable = recorded * np.outer(ready, ready)
         if len(own) == 1:
-            slopes = _regress(recorded, own)
+            slopes = _regress(usable, own)
             chosen = _match(takers @ slopes, table[givers] @ slopes, weights[givers], random)
             drawn = values[place, givers[chosen]]
         else:
             own_terms = [terms[column] for column in own]
             levels = [term.level for term in own_terms]
             spare = np.setdiff1d(sample.values[place, ~sample.gaps[place]], np.array(levels))
-            drawn = np.array([*levels, spare[0]])[
-                _classify(recorded, own, own_terms, takers, random)
-            ]
+            drawn = np.array([*levels, spare[0]])[_classify(usable, own, own_terms, takers, random)]
         values[place, rows] = drawn
         for column in own:
             table[rows, column] = takers[:, column] = standardised(terms[column], drawn)

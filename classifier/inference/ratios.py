@@ -80,7 +80,9 @@ def estimate_ratios(
             "These features were selected by the same patients' diagnoses, so the ratios are too "
             "far from 1 and the p-values too small."
         )
-    terms = make_terms(sample, _by_feature(cohort, references or {}, "references"))
+    terms = make_terms(
+        sample, _by_feature(cohort, {} if references is None else references, "references")
+    )
     sizes = _steps(cohort, terms, steps)
     work = _Work(sample, family, unit_of(cohort), terms, cautions)
     work.fit_crude(stage(progress, 0, 0.15))
@@ -246,14 +248,15 @@ def _by_feature(cohort: Cohort, given: Any, argument: str) -> dict[str, Any]:
 
 def _steps(cohort: Cohort, terms: list[Term], steps: Steps) -> list[float]:
     """The rise that each term's ratio is for. NaN for a category."""
-    given = {} if steps in (None, "auto") else _by_feature(cohort, steps, "steps")
+    automatic = isinstance(steps, str) and steps == "auto"
+    given = {} if steps is None or automatic else _by_feature(cohort, steps, "steps")
     categorical = {term.feature for term in terms if term.level is not None}
     for name, step in given.items():
         if name in categorical:
             raise InputError(f"Column {quoted([name])} holds categories. Give it no step.")
         if not (isinstance(step, int | float | np.number) and 0 < step < inf):
             raise InputError(f"The step of {quoted([name])} is {step!r}. Give a number above 0.")
-    usual = _round_step if steps == "auto" else lambda term: 1.0
+    usual = _round_step if automatic else lambda term: 1.0
     return [
         float(given.get(term.feature, usual(term))) if term.level is None else nan for term in terms
     ]

@@ -98,12 +98,22 @@ def test_imputation_recovers_what_complete_cases_lose():
 def test_imputation_agrees_with_statsmodels():
     table = with_gaps(patients(size=800))[["age", "marker", "ill"]]
     data = MICEData(table, rng=np.random.default_rng(0))
-    theirs = MICE("ill ~ age + marker", sm.Logit, data, 0, fit_kwds={"disp": 0}).fit(
-        1, 30
-    )
+    theirs = MICE("ill ~ age + marker", sm.Logit, data, 0, fit_kwds={"disp": 0}).fit(1, 30)
     ours = np.log(odds_ratios(cohort_of(table))[["ratio", "low", "high"]])
     assert (np.abs(ours["ratio"] - theirs.params[1:]) < 0.5 * theirs.bse[1:]).all()
     np.testing.assert_allclose((ours["high"] - ours["low"]) / 3.92, theirs.bse[1:], rtol=0.2)
+
+
+def test_a_panel_that_is_missing_together_keeps_its_effect():
+    table = patients(size=2000)
+    table["twin"] = table["marker"] + 0.2 * table["noise"]
+    panel = ["marker", "twin"]
+    table.loc[table.index % 5 < 3, panel] = np.nan
+    imputed, complete = (
+        odds_ratios(cohort_of(table), panel, complete_cases=flag)["ratio"].prod()
+        for flag in (False, True)
+    )
+    assert np.log(imputed) == pytest.approx(np.log(complete), rel=0.08)
 
 
 def test_rubins_rules_by_hand():
