@@ -50,7 +50,7 @@ def forest_plot(table: pd.DataFrame, disease: str, measure: str = "Odds ratio") 
     )
     places = {"range": [len(table) - 0.5, -0.5]}
     y = theme.named_axis([_term_label(row) for _, row in table.iterrows()], **places)
-    layout = {}
+    layout: Trace = {}
     for name, figures in list(series.items())[:1]:
         texts = [ratio_text(*row) or "no estimate" for row in figures]
         layout["yaxis2"] = theme.named_axis(texts, overlaying="y", side="right", **places)

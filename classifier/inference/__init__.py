@@ -1,7 +1,7 @@
 """Which findings matter: odds ratios, single markers, added value and the fewest features."""
 
 from classifier.inference.added import AddedValue, added_value
-from classifier.inference.delong import AucComparison, delong
+from classifier.inference.aucs import AucComparison, delong
 from classifier.inference.differences import standardised_differences
 from classifier.inference.fewest import FewestFeatures, fewest_features
 from classifier.inference.markers import compare_markers, marker_roc, single_markers

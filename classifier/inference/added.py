@@ -12,8 +12,8 @@ from classifier.compute import Progress, stage, unwatched
 from classifier.data.cohort import Cohort
 from classifier.errors import InputError
 from classifier.evaluation.intervals import Estimate, Floats, Integers, Z, patient_error
+from classifier.inference.aucs import compare_placements, fold_placements
 from classifier.inference.collinearity import recorded_collinearity
-from classifier.inference.delong import compare_placements, fold_placements
 from classifier.inference.folds import held_out_rows, number_folds, prepare_fold, repeats_for
 from classifier.inference.logistic import Logistic
 from classifier.inference.pooling import LikelihoodRatio, likelihood_ratio

@@ -10,7 +10,7 @@ from classifier.compute import Progress, unwatched
 from classifier.data.cohort import Cohort
 from classifier.errors import InputError
 from classifier.evaluation.intervals import Floats, Integers
-from classifier.inference.delong import auc_of, fold_placements
+from classifier.inference.aucs import auc_of, fold_placements
 from classifier.inference.folds import (
     Fold,
     held_out_rows,

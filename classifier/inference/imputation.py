@@ -59,12 +59,12 @@ def impute(
             chosen = _match(takers @ slopes, table[givers] @ slopes, weights[givers], random)
             drawn = values[place, givers[chosen]]
         else:
-            own_terms = [terms[column] for column in own]
+            own_terms = [terms[column] for column in own.tolist()]
             levels = [term.level for term in own_terms]
             spare = np.setdiff1d(sample.values[place, ~sample.gaps[place]], np.array(levels))
             drawn = np.array([*levels, spare[0]])[_classify(usable, own, own_terms, takers, random)]
         values[place, rows] = drawn
-        for column in own:
+        for column in own.tolist():
             table[rows, column] = takers[:, column] = standardised(terms[column], drawn)
         products[own] = recorded[own] + (takers[:, own].T * weights[rows]) @ takers
         products[:, own] = products[own].T

@@ -99,9 +99,13 @@ def is_quadratic(plain: Objective, fit: Fit, place: int) -> bool:
     return all(abs(fall / 2 - 1) < 0.02 for fall in falls)
 
 
+def inverse(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.inv(matrix), float)
+
+
 def _holding(covariance: Floats, held: Sequence[int]) -> tuple[Floats, Floats]:
     """How the weights follow the held ones, and their covariance once those are fixed."""
-    pull = np.linalg.solve(covariance[np.ix_(held, held)], covariance[held]).T
+    pull = covariance[:, held] @ inverse(covariance[np.ix_(held, held)])
     rest = covariance - pull @ covariance[held]
     rest[held] = rest[:, held] = 0
     return pull, rest

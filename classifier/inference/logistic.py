@@ -7,7 +7,7 @@ import numpy as np
 
 from classifier.evaluation.intervals import Floats
 from classifier.inference.family import Fit, Objective
-from classifier.inference.likelihood import climb
+from classifier.inference.likelihood import climb, inverse
 from classifier.inference.sample import Mask
 from classifier.phrases import quoted
 
@@ -34,16 +34,15 @@ class Logistic:
         design = with_intercept(terms)
         if not penalised:
             weights, information, value, finite = newton(design, self.diseased, 0.0, start)
-            return Fit(weights, np.linalg.inv(information), value, False) if finite else None
+            return Fit(weights, inverse(information), value, False) if finite else None
         objective = partial(_firth, design, self.diseased)
-        weights = start
-        if weights is None or np.isinf(objective(weights)[0]):
-            weights = newton(design, self.diseased, 1.0)[0]  # a ridge fit is finite, and near
-        weights, value, *_ = climb(objective, weights, self._covariance(design, weights), 1e-12)
+        if start is None or np.isinf(objective(start)[0]):
+            start = newton(design, self.diseased, 1.0)[0]  # a ridge fit is finite, and near
+        weights, value, *_ = climb(objective, start, self._covariance(design, start), 1e-12)
         return Fit(weights, self._covariance(design, weights), value, True)
 
     def _covariance(self, design: Floats, weights: Floats) -> Floats:
-        return np.linalg.inv(_information(design, _rows(weights @ design, self.diseased)[2]))
+        return inverse(_information(design, _rows(weights @ design, self.diseased)[2]))
 
     def objective(self, terms: Floats, penalised: bool) -> Objective:
         return partial(_firth if penalised else _plain, with_intercept(terms), self.diseased)

@@ -15,15 +15,14 @@ from classifier.data.cohort import Cohort
 from classifier.errors import InputError
 from classifier.evaluation import curves
 from classifier.evaluation.intervals import Floats, Integers, wilson
-from classifier.evaluation.measures import Outcomes
-from classifier.inference.cutoffs import YOUDEN, choose_cutoff, scan
-from classifier.inference.delong import (
+from classifier.evaluation.measures import Outcomes, _auc_interval
+from classifier.inference.aucs import (
     AucComparison,
-    auc_interval,
     compare_placements,
     fold_placements,
     placements,
 )
+from classifier.inference.cutoffs import YOUDEN, choose_cutoff, scan
 from classifier.inference.folds import held_out_rows, number_folds
 from classifier.inference.sample import Mask, Sample, diseased_in, refuse_selected, require_share
 from classifier.phrases import listed, quoted
@@ -86,7 +85,7 @@ def single_markers(
     figures[undefined], direction[undefined], flagged[undefined] = nan, "", ""
     fdr = p.copy()
     fdr[~undefined] = false_discovery_control(p[~undefined])
-    low, high = _ends(auc_interval, auc, n_ill, n_well)
+    low, high = _ends(_auc_interval, auc, n_ill, n_well)
     columns: dict[str, Any] = {"auc": auc, "low": low, "high": high, "direction": direction}
     columns |= {"cutoff": cutoff, "flagged": flagged}
     for name, share, size in (("sensitivity", found, n_ill), ("specificity", cleared, n_well)):

@@ -40,7 +40,8 @@ def make_terms(sample: Sample, references: Mapping[str, Any]) -> list[Term]:
             terms += _indicators(name, known, sample.categories[name], references.get(name))
         elif ((known == 0) | (known == 1)).all():
             wanted = references.get(name)
-            wanted = {0: "no", 1: "yes"}.get(wanted, wanted) if np.isscalar(wanted) else wanted  # type: ignore[arg-type]
+            if wanted in (0, 1):
+                wanted = ("no", "yes")[int(wanted)]
             (term,) = _indicators(name, known, ("no", "yes"), wanted)
             terms.append(term._replace(name=name))
         elif name in references:
@@ -78,7 +79,7 @@ def _indicators(name: str, known: Floats, categories: Sequence[str], wanted: Any
     present = {categories[level]: level for level in np.flatnonzero(shares).tolist()}
     keys = {match_key(category): category for category in present}
     if wanted is None:
-        commonest = categories[shares.argmax()]
+        commonest = categories[int(shares.argmax())]
         reference = next((keys[word] for word in _NO_FINDING if word in keys), commonest)
     elif match_key(wanted) in keys:
         reference = keys[match_key(wanted)]

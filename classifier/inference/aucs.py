@@ -10,7 +10,7 @@ from scipy.special import stdtr, stdtrit
 
 from classifier.errors import InputError
 from classifier.evaluation.intervals import Estimate, Floats, Integers, effective_size
-from classifier.evaluation.measures import _auc_interval as auc_interval
+from classifier.evaluation.measures import _auc_interval
 from classifier.inference.sample import Mask, renumbered
 
 
@@ -89,7 +89,7 @@ def auc_of(placed: Floats, diseased: Mask, patients: Integers) -> Estimate:
     value = float(placed[ill].mean().clip(0, 1))
     sizes = (effective_size(members.astype(float), patients) for members in (ill, well))
     return Estimate(
-        value, *auc_interval(value, *sizes), f"{ill.sum():,} with, {well.sum():,} without"
+        value, *_auc_interval(value, *sizes), f"{ill.sum():,} with, {well.sum():,} without"
     )
 
 
