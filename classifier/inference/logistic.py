@@ -65,7 +65,7 @@ def newton(
     The last row of `design` is the intercept, which the ridge spares.
     """
     penalties = np.append(np.full(len(design) - 1, ridge), 0.0)
-    weights = np.zeros(len(design)) if start is None else start
+    weights = _first_guess(design, diseased) if start is None else start
     step, value = np.zeros(len(design)), -np.inf
     for _ in range(200):
         trial = weights + step
@@ -84,6 +84,14 @@ def newton(
     # Under separation the gain dies away, while some row's log odds still move by 1 a step.
     finite = bool(ridge or np.abs(step @ design).max() < 0.1)
     return weights + step, information, value, finite
+
+
+def _first_guess(design: Floats, diseased: Mask) -> Floats:
+    """On a long table, a fit to every tenth row spares about half of the steps."""
+    some = diseased[::10]
+    if min(some.sum(), (~some).sum()) < max(200, 10 * len(design)):
+        return np.zeros(len(design))
+    return newton(np.ascontiguousarray(design[:, ::10]), some, 1.0)[0]
 
 
 def _rows(log_odds: Floats, diseased: Mask) -> tuple[float, Floats, Floats]:

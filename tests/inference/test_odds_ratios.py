@@ -24,7 +24,7 @@ def their_table(fit):
 
 def assert_agrees(ours, fit, columns=ADJUSTED):
     theirs = their_table(fit)
-    np.testing.assert_allclose(ours.loc[theirs.index, columns], theirs, rtol=1e-3)
+    np.testing.assert_allclose(ours.loc[theirs.index, columns], theirs, rtol=1e-3, atol=1e-12)
 
 
 def test_the_coimbra_figures(real_files):
@@ -57,6 +57,11 @@ def test_statsmodels_agrees(visits, gaps):
     said = " ".join(result.explanations)
     assert (result.method, result.rows) == ("maximum likelihood", len(table))
     assert ("clustered" in said, "left out for a missing" in said) == (visits > 1, gaps)
+
+
+def test_a_long_table_agrees_too():
+    table = patients(size=6000)
+    assert_agrees(odds_ratios(cohort_of(table), FEATURES), smf.logit(FORMULA, table).fit(disp=0))
 
 
 def test_steps_references_and_yes_or_no():
