@@ -21,15 +21,19 @@ class LikelihoodRatio(NamedTuple):
     p: float
 
 
-def rubin(estimates: Floats, variances: Floats, freedom: float) -> tuple[Floats, Floats, Floats]:
+def rubin(
+    estimates: Floats, variances: Floats, freedom: float, alike: Floats | float = 1.0
+) -> tuple[Floats, Floats, Floats]:
     """Rubin's rules for (tables, terms): the estimates, their variances and degrees of freedom.
 
     The last are Barnard and Rubin's, from the `freedom` that a table without gaps would have.
+    Rows are imputed one by one, though a patient's true values are alike. So the variance between
+    tables is multiplied by the design effect, `alike`.
     """
     count = len(estimates)
     if count == 1:
         return estimates[0], variances[0], np.full(estimates.shape[1], freedom)
-    between = (1 + 1 / count) * estimates.var(axis=0, ddof=1)
+    between = alike * (1 + 1 / count) * estimates.var(axis=0, ddof=1)
     total = variances.mean(axis=0) + between
     lost = between / total
     inverse = lost**2 / (count - 1) + (1 + 2 / (freedom + 1)) / (freedom * (1 - lost))
@@ -44,7 +48,9 @@ def effects(regression: Regression, progress: Progress = unwatched) -> Floats:
     size = len(regression.terms)
     estimates = np.array([fit.weights[:size] for fit in regression.fits])
     variances = np.array([covariance.diagonal() for covariance in regression.covariances])
-    weights, variance, freedom = rubin(estimates, variances, regression.freedom)
+    plain_variances = np.array([fit.covariance.diagonal()[:size] for fit in regression.fits])
+    alike = (variances / plain_variances).mean(axis=0).clip(min=1)
+    weights, variance, freedom = rubin(estimates, variances, regression.freedom, alike)
     error, critical = np.sqrt(variance), stdtrit(freedom, 0.975)
     below, above, distance = -critical * error, critical * error, np.abs(weights) / error
     if regression.penalised:
@@ -95,7 +101,8 @@ def likelihood_ratio(regression: Regression, tested: Sequence[int]) -> Likelihoo
         )
         pooled = 2 * float(np.mean([each(full)[0] - each(bare)[0] for each in objectives]))
         draws = size * (count - 1)
-        lost = max((count + 1) / draws * (statistic - pooled) / design_effect, 1e-12)
+        # As in `rubin`, a design effect above 1 applies to what is lost too, and so cancels.
+        lost = max((count + 1) / draws * (statistic - pooled) / min(design_effect, 1), 1e-12)
         inverse_freedom += 1 / (4 + (draws - 4) * (1 + (1 - 2 / draws) / lost) ** 2)
         statistic = pooled
     statistic = max(statistic, 0.0) / design_effect / (1 + lost)
