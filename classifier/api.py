@@ -6,10 +6,17 @@ from classifier.data.cohort import Cohort
 from classifier.data.reading import read_table
 from classifier.data.split import SplitPlan
 from classifier.errors import InputError
+from classifier.inference import (
+    added_value,
+    compare_markers,
+    fewest_features,
+    odds_ratios,
+    single_markers,
+)
 from classifier.kinds import register
 from classifier.kinds.base import ModelKind, Raw
 from classifier.kinds.training import Settings
-from classifier.models import GradientLogistic, ID3Forest, MidpointClassifier
+from classifier.models import GradientLogistic, ID3Forest, MidpointClassifier, RiskEquation
 from classifier.study.model import Threshold
 from classifier.study.session import train
 from classifier.study.study import Study, load
@@ -24,16 +31,22 @@ __all__ = [
     "MidpointClassifier",
     "ModelKind",
     "Raw",
+    "RiskEquation",
     "Settings",
     "SplitPlan",
     "Study",
     "Threshold",
+    "added_value",
     "compare",
+    "compare_markers",
     "cross_validate",
+    "fewest_features",
     "load",
     "mlcps",
+    "odds_ratios",
     "read_table",
     "refit",
     "register",
+    "single_markers",
     "train",
 ]

@@ -43,7 +43,7 @@ class Diagnosis(NamedTuple):
 def find_diagnosis(
     table: pd.DataFrame, kinds: dict[str, Kind], choices: "ColumnChoices"
 ) -> Diagnosis:
-    """The column choices's choices, the table's where it has none, and questions where neither is sure."""
+    """The user's choices, the table's where there are none, and questions where neither is sure."""
     label, sure = (choices.label, True) if choices.label else suggest_label(table, kinds)
     if label is None:
         raise InputError(

@@ -200,7 +200,7 @@ def auc(outcomes: Outcomes) -> Estimate:
     if not counts.any():
         return Estimate(basis="no fold holds patients both with and without the disease")
     value = float(placed[diseased].sum() / counts[diseased].sum())
-    low, high = _auc_interval(value, outcomes.size(diseased), outcomes.size(~diseased))
+    low, high = auc_interval(value, outcomes.size(diseased), outcomes.size(~diseased))
     return Estimate(value, low, high, _both_counts(diseased))
 
 
@@ -212,7 +212,7 @@ def _placements(scores: Floats, diseased: NDArray[np.bool_]) -> Floats:
     return np.where(diseased, below / (~diseased).sum(), 1 - below / diseased.sum())
 
 
-def _auc_interval(value: float, n_diseased: float, n_healthy: float) -> tuple[float, float]:
+def auc_interval(value: float, n_diseased: float, n_healthy: float) -> tuple[float, float]:
     """Newcombe's score interval, which unlike DeLong's keeps its width at an AUC of 1."""
 
     def beyond(true: float) -> float:

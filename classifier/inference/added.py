@@ -9,9 +9,10 @@ import numpy as np
 from scipy.special import logit
 
 from classifier.compute import Progress, stage, unwatched
+from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.errors import InputError
-from classifier.evaluation.intervals import Estimate, Floats, Integers, Z, patient_error
+from classifier.evaluation.intervals import Estimate, Z, patient_error
 from classifier.inference.aucs import compare_placements, fold_placements
 from classifier.inference.collinearity import recorded_collinearity
 from classifier.inference.folds import held_out_rows, number_folds, prepare_fold, repeats_for

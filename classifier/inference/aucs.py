@@ -8,9 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
+from classifier.data.arrays import Floats, Integers
 from classifier.errors import InputError
-from classifier.evaluation.intervals import Estimate, Floats, Integers, effective_size
-from classifier.evaluation.measures import _auc_interval
+from classifier.evaluation.intervals import Estimate, effective_size
+from classifier.evaluation.measures import auc_interval
 from classifier.inference.sample import Mask, renumbered
 
 
@@ -89,7 +90,7 @@ def auc_of(placed: Floats, diseased: Mask, patients: Integers) -> Estimate:
     value = float(placed[ill].mean().clip(0, 1))
     sizes = (effective_size(members.astype(float), patients) for members in (ill, well))
     return Estimate(
-        value, *_auc_interval(value, *sizes), f"{ill.sum():,} with, {well.sum():,} without"
+        value, *auc_interval(value, *sizes), f"{ill.sum():,} with, {well.sum():,} without"
     )
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifier.evaluation.intervals import Floats
+from classifier.data.arrays import Floats
 from classifier.inference.sample import Mask, Sample
 from classifier.inference.terms import Term, encode, owners
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from classifier.compute import kernel
-from classifier.evaluation.intervals import Floats, Integers
+from classifier.data.arrays import Floats, Integers
 from classifier.inference.sample import Mask
 
 YOUDEN = 0.0  # in place of a wanted sensitivity

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from classifier.data.arrays import Floats
 from classifier.data.cohort import Cohort
-from classifier.evaluation.intervals import Floats
 from classifier.inference.sample import Sample, diseased_in
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol, Self
 
-from classifier.evaluation.intervals import Floats
+from classifier.data.arrays import Floats
 from classifier.inference.sample import Mask
 
 Objective = Callable[[Floats], tuple[float, Floats]]

@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from classifier.compute import Progress, unwatched
+from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.errors import InputError
-from classifier.evaluation.intervals import Floats, Integers
 from classifier.inference.aucs import auc_of, fold_placements
 from classifier.inference.folds import (
     Fold,

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.data.split import make_folds, patients_by_class, require_patients
-from classifier.evaluation.intervals import Floats, Integers
 from classifier.inference.logistic import newton, with_intercept
 from classifier.inference.sample import Mask, Sample
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from classifier.evaluation.intervals import Floats, Integers
+from classifier.data.arrays import Floats, Integers
 from classifier.inference.sample import Sample
 from classifier.inference.terms import Term, encode, owners, standardised
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifier.evaluation.intervals import Floats
+from classifier.data.arrays import Floats
 from classifier.inference.family import Fit, Objective
 
 MANY_ROWS = 5000  # from here on, costly checks of a likelihood's shape are made only at need

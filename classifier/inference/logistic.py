@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from classifier.evaluation.intervals import Floats
+from classifier.data.arrays import Floats
 from classifier.inference.family import Fit, Objective
 from classifier.inference.likelihood import climb, inverse
 from classifier.inference.sample import Mask

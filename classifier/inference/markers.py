@@ -11,11 +11,12 @@ from scipy.special import chdtrc, ndtr
 from scipy.stats import false_discovery_control
 
 from classifier.compute import Progress, map_on_threads, spans, thread_count, unwatched
+from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.errors import InputError
 from classifier.evaluation import curves
-from classifier.evaluation.intervals import Floats, Integers, wilson
-from classifier.evaluation.measures import Outcomes, _auc_interval
+from classifier.evaluation.intervals import wilson
+from classifier.evaluation.measures import Outcomes, auc_interval
 from classifier.inference.aucs import (
     AucComparison,
     compare_placements,
@@ -85,7 +86,7 @@ def single_markers(
     figures[undefined], direction[undefined], flagged[undefined] = nan, "", ""
     fdr = p.copy()
     fdr[~undefined] = false_discovery_control(p[~undefined])
-    low, high = _ends(_auc_interval, auc, n_ill, n_well)
+    low, high = _ends(auc_interval, auc, n_ill, n_well)
     columns: dict[str, Any] = {"auc": auc, "low": low, "high": high, "direction": direction}
     columns |= {"cutoff": cutoff, "flagged": flagged}
     for name, share, size in (("sensitivity", found, n_ill), ("specificity", cleared, n_well)):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
 
 from classifier.compute import Progress, unwatched
-from classifier.evaluation.intervals import Floats
+from classifier.data.arrays import Floats
 from classifier.inference.likelihood import MANY_ROWS, is_quadratic, profile_reach, without
 from classifier.inference.regression import Regression
 

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from classifier.compute import Progress, stage
+from classifier.data.arrays import Floats
 from classifier.data.cohort import Cohort
 from classifier.errors import InputError
-from classifier.evaluation.intervals import Floats
 from classifier.inference.collinearity import COLLINEAR, Overlap, overlaps, recorded_collinearity
 from classifier.inference.family import Family
 from classifier.inference.imputation import filled

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from classifier.compute import Progress, stage, unwatched
-from classifier.evaluation.intervals import Floats
+from classifier.data.arrays import Floats
 from classifier.inference.collinearity import independent
 from classifier.inference.family import Family, Fit
 from classifier.inference.imputation import filled, imputation_count, impute

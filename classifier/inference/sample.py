@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.data.roles import find_columns
 from classifier.errors import InputError
-from classifier.evaluation.intervals import Floats, Integers
 from classifier.phrases import quoted
 
 Mask = NDArray[np.bool_]

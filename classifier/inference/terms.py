@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from classifier.data.arrays import Floats, Integers
 from classifier.data.cells import match_key
 from classifier.errors import InputError
-from classifier.evaluation.intervals import Floats, Integers
 from classifier.inference.sample import Sample
 from classifier.phrases import quoted
 
