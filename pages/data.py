@@ -6,7 +6,7 @@ from classifier.data.questions import OpenQuestion, Question
 from classifier.errors import InputError
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
-from classifier.ui.panels import answers, files, inclusion, overview, roles, split
+from classifier.ui.panels import answers, files, inclusion, overview, roles, split, welcome
 from classifier.ui.workspace import workspace
 
 space = workspace()
@@ -25,6 +25,8 @@ files.receive(space)
 files.describe_study_file(space)
 if space.saved and not space.source:
     show.next_step("Classify new patients", "classify")
+elif not space.source:
+    welcome.show()
 
 if source := space.source:
     files.describe_file(source)
