@@ -26,6 +26,14 @@ class Paragraph:
     tone: Literal["plain", "note", "warning"] = "plain"
 
 
+class Appendix(Heading):
+    """A heading that starts a new page of a document."""
+
+
+class ToWrite(Paragraph):
+    """What only the author can supply. A document highlights it."""
+
+
 @dataclass(frozen=True)
 class Bullets:
     items: Sequence[str]

@@ -1,9 +1,11 @@
 """The HTML report, in the order of TRIPOD+AI. It holds no patient-level data."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 from importlib.metadata import version
 from platform import python_version
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -17,13 +19,57 @@ from classifier.evaluation.results import Evaluation
 from classifier.phrases import counted, quoted
 from classifier.study.study import Study
 from classifier.views import cohort as patients
-from classifier.views import markup, methods, performance
+from classifier.views import export, markup, methods, performance
+from classifier.views.paper.numbering import Part
+
+if TYPE_CHECKING:
+    from classifier.comparison.results import Comparison
 
 TABLE_ONE_FEATURES = 60
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Manuscript:
+    """A paper about a study, in each of its formats. `tables` are by label, as in "Table 1"."""
+
+    title: str
+    blocks: Sequence[Block]
+    tables: Mapping[str, Table]
+
+    def to_html(self) -> str:
+        """One page that opens offline."""
+        return markup.document(self.title, self.blocks)
+
+    def to_docx(self) -> bytes:
+        """A Word file."""
+        from classifier.views.printing.word import to_docx  # slow, so only when it is needed
+
+        return to_docx(self.title, self.blocks)
+
+    def to_xlsx(self) -> bytes:
+        """An Excel workbook with a sheet for each table."""
+        return export.to_workbook(self.tables)
+
+
 def make_report(study: Study, *evaluations: Evaluation, more_results: Iterable[Block] = ()) -> str:
-    """The report on the test rows and on `evaluations`."""
+    """The manuscript as HTML."""
+    return _write(study, evaluations, more_results).to_html()
+
+
+def manuscript(
+    study: Study, *evaluations: Evaluation, comparison: "Comparison | None" = None
+) -> Manuscript:
+    """The paper on a study's own evaluation and on `evaluations`."""
+    from classifier.views.comparison import section
+
+    choices = study.record.choices
+    more = section(comparison, choices.weights, choices.rank_by) if comparison else ()
+    return _write(study, evaluations, more)
+
+
+def _write(
+    study: Study, evaluations: Iterable[Evaluation], more_results: Iterable[Block]
+) -> Manuscript:
     judged = [study.on_test_rows, *evaluations]
     blocks: list[Block] = [Heading("Summary", 1)]
     for each in judged:
@@ -39,7 +85,10 @@ def make_report(study: Study, *evaluations: Evaluation, more_results: Iterable[B
         Heading("Software", 1),
         Paragraph(_software(study)),
     ]
-    return markup.document(f"Diagnostic models for {quoted([study.design.roles.label])}", blocks)
+    part = Part()
+    part.add(*blocks)
+    title = f"Diagnostic models for {quoted([study.design.roles.label])}"
+    return Manuscript(title, part.blocks, part.tables)
 
 
 def _section(title: str, *paragraphs: str) -> list[Block]:

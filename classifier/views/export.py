@@ -1,10 +1,12 @@
 """Tables as CSV and XLSX files that Excel opens with accents intact and text as text."""
 
 import io
+from collections.abc import Mapping
 
 import pandas as pd
 import xlsxwriter
 
+from classifier.blocks import Table
 from classifier.data.cells import numeric_columns
 from classifier.errors import InputError
 from classifier.phrases import shorten
@@ -55,6 +57,32 @@ def to_xlsx(table: pd.DataFrame) -> bytes:
                 ):
                     (write or sheet.write_string)(row + 1, place, value)
     return file.getvalue()
+
+
+def to_workbook(tables: Mapping[str, Table]) -> bytes:
+    """A document's tables by sheet name, each under its caption. Every cell is text."""
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        wrapped = {"text_wrap": True, "valign": "top", "num_format": "@"}
+        bold, plain = book.add_format(wrapped | {"bold": True}), book.add_format(wrapped)
+        for name, table in tables.items():
+            sheet, rows = book.add_worksheet(name), text_rows(table)
+            sheet.write_string(0, 0, table.caption)
+            sheet.freeze_panes(2, 1)
+            for place, column in enumerate(zip(*rows, strict=True)):
+                longest = max(len(line) for text in column for line in text.split("\n"))
+                sheet.set_column(place, place, min(max(longest + 2, 10), 60))
+                for row, text in enumerate(column):
+                    sheet.write_string(row + 1, place, text, plain if row else bold)
+    return file.getvalue()
+
+
+def text_rows(table: Table) -> list[list[str]]:
+    """The header and then the rows, each beginning with its name."""
+    cells = table.cells
+    named = zip(cells.index.tolist(), cells.to_numpy().tolist(), strict=True)
+    rows = [[table.corner, *cells.columns], *([name, *row] for name, row in named)]
+    return [[str(cell) for cell in row] for row in rows]
 
 
 def _within_cell_length(table: pd.DataFrame) -> pd.DataFrame:

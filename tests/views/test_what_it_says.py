@@ -24,14 +24,14 @@ class Report:
         self.page = BeautifulSoup(re.sub(r"(?s)<script.*?</script>", "", self.html), "html.parser")
         self.text = self.page.get_text(" ")
 
-    def tables(self, corner, caption=None):
+    def tables(self, corner, caption=""):
         """The tables with that first heading. Small print follows a bar, except in headings."""
         found = []
         for table in self.page("table"):
             head, *rows = (
                 [cell.get_text("|") for cell in row(["th", "td"])] for row in table("tr")
             )
-            if head[0] == corner and caption in (None, table.caption and table.caption.text):
+            if head[0] == corner and caption in table.caption.text:
                 names = [
                     [text.split("|")[0] for text in each]
                     for each in ([row[0] for row in rows], head[1:])
@@ -209,7 +209,7 @@ def test_the_report_draws_the_charts_of_training_and_of_testing(report):
         "Calibration, with 95% intervals",
         "Decision curve",
     ):
-        assert report.html.count(f'"text":"{title}"') == 1, title
+        assert report.text.count(f" {title}.") == 1, title
 
 
 def test_an_external_validation_is_counted_apart_from_the_test_rows(wdbc):

@@ -1,0 +1,1 @@
+"""The parts of the manuscript, as blocks. `views.document` puts them together."""
