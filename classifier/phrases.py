@@ -1,6 +1,6 @@
 """Small pieces of sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 
 def quoted(names: Iterable[object], most: int = 5) -> str:
@@ -33,6 +33,11 @@ def as_class(name: str) -> str:
 def risk_text(risk: float) -> str:
     """Never 0% or 100%, which no model can know."""
     return "under 0.1%" if risk < 0.001 else "over 99.9%" if risk > 0.999 else f"{risk:.1%}"
+
+
+def with_unit(name: str, units: Mapping[str, str]) -> str:
+    """A feature's name as a label: CRP (mg/L)."""
+    return f"{name} ({units[name]})" if units.get(name) else name
 
 
 def value_text(value: object) -> str:

@@ -58,6 +58,8 @@ def _check_roles(table: pd.DataFrame, columns: ColumnChoices) -> None:
     label = columns.label
     if label in (columns.patient_id, columns.group):
         raise InputError(f"{quoted([label])} is the diagnosis. Choose another ID or grouping.")
+    if label == columns.current_test:
+        raise InputError(f"{quoted([label])} is the diagnosis. Choose another current_test.")
     taken = {
         columns.group: "the grouping",
         columns.patient_id: "the patient ID",
@@ -156,7 +158,7 @@ def _values(column: pd.Series, place: str, value: Any) -> tuple[str, ...]:
 
 
 _READERS: dict[str, Reader] = {
-    **dict.fromkeys(["label", "patient_id", "group"], _column),
+    **dict.fromkeys(["label", "patient_id", "group", "current_test"], _column),
     **dict.fromkeys(["positive", "negative", "no_diagnosis"], _classes),
     **dict.fromkeys(["features", "leave_out", "use_anyway", "other_ids"], _columns),
     **dict.fromkeys(["categorical", "zero_is_missing"], _columns),

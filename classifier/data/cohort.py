@@ -1,6 +1,6 @@
 """A table together with the role of each column."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from classifier.data import columns, patients
-from classifier.data.arrays import Integers
+from classifier.data.arrays import Floats, Integers
 from classifier.data.cells import as_text
 from classifier.data.classes import Classes
 from classifier.data.columns import PREDICTIVE, Kind
@@ -53,6 +53,7 @@ class Cohort:
     left_out: dict[str, str]
     leaks: dict[str, str]
     selected_from: Roles | None = None
+    units: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def from_table(
@@ -131,6 +132,8 @@ class Cohort:
             for name, kind in kinds.items()
             if name not in taken
         }
+        if roles.current_test in left_out:
+            left_out[roles.current_test] = "today's test"
         return cls(
             table,
             roles,
@@ -156,6 +159,19 @@ class Cohort:
     def overruled(self) -> dict[str, str]:
         """The features that would have been left out as leaks, each with the reason."""
         return {name: why for name, why in self.leaks.items() if name in self.features}
+
+    @property
+    def current_test(self) -> str | None:
+        """The column of the test or score that is used today."""
+        return self.roles.current_test
+
+    def current_scores(self) -> Floats:
+        """Today's test for each row: higher for the disease, and NaN where it is unknown."""
+        return self.roles.current_scores(self.table)
+
+    def current_calls(self) -> Integers | None:
+        """If today's test says yes or no: 1, 0, or -1 where it is unknown."""
+        return self.roles.current_calls(self.table)
 
     def narrowed(self, features: tuple[str, ...]) -> "Cohort":
         """The same rows and groups, with only features that were selected on the training rows."""

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from classifier.data import identity
 from classifier.data.codes import find_missing_codes
 from classifier.data.cohort import Cohort
 from classifier.data.columns import PREDICTIVE, Kind, odd_cells
+from classifier.data.current import CurrentScale
 from classifier.data.diagnosis import find_diagnosis
 from classifier.data.leaks import find_leaks
 from classifier.data.population import Population
@@ -94,6 +96,7 @@ class ColumnChoices(Rules):
         anyway = set(self.use_anyway)
         usable = (name for name, kind in kinds.items() if kind in PREDICTIVE or name in anyway)
         excluded = {self.label, self.patient_id, self.group, *self.leave_out}
+        excluded |= {self.current_test} - anyway
         return tuple(
             name for name in (usable if self.only is None else self.only) if name not in excluded
         )
@@ -124,6 +127,7 @@ class ColumnChoices(Rules):
             no_diagnosis=diagnosis.no_diagnosis,
             patient_id=None if choices.patient_id == label else choices.patient_id,
             group=None if choices.group == label else choices.group,
+            current_test=None if choices.current_test == label else choices.current_test,
             missing_codes={name: to for name, to in choices.missing_codes.items() if name != label},
         )._identified(table, kinds)
         features = choices.features(kinds)
@@ -149,6 +153,12 @@ class ColumnChoices(Rules):
         roles = replace(
             roles, features=features, categorical=choices._categorical(table, kinds, features)
         )
+        if name := roles.current_test:
+            if not population.classes.two_groups:
+                raise InputError("Today's test needs two groups. Choose which are the disease.")
+            labels = np.where(population.eligible, population.labels, -1)
+            scale = CurrentScale.of(table[name], labels, roles.missing_codes.get(name, ()))
+            roles = replace(roles, current_scale=scale)
         return Cohort.assemble(table, kinds, roles, population, leaks)
 
     def _identified(

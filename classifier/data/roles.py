@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from classifier.data.arrays import Floats, Integers
 from classifier.data.cells import match_key
+from classifier.data.current import CurrentScale
 from classifier.errors import InputError
 from classifier.phrases import quoted
 
@@ -26,6 +28,7 @@ class Rules:
     visit_in_id: str | bool | None = None
     other_ids: tuple[str, ...] | None = None
     group: str | None = None
+    current_test: str | None = None
     no_diagnosis: tuple[str, ...] = ()
     include: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     include_ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
@@ -54,6 +57,19 @@ class Roles(Rules):
     positive: tuple[str, ...]
     features: tuple[str, ...]
     use_empty_rows: bool = True
+    current_scale: CurrentScale | None = None
+
+    def current_scores(self, table: pd.DataFrame) -> Floats:
+        """Today's test in this table or another, as `Cohort.current_scores` gives it."""
+        name = self.current_test
+        if not (self.current_scale and name and name in table):
+            return np.full(len(table), np.nan)
+        return self.current_scale.scores(table[name], self.missing_codes.get(name, ()))
+
+    def current_calls(self, table: pd.DataFrame) -> Integers | None:
+        if not (self.current_scale and self.current_test in table):
+            return None
+        return self.current_scale.calls(table[self.current_test])
 
 
 def find_columns(table: pd.DataFrame, wanted: Iterable[Any]) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from classifier.evaluation.measures import Outcomes
 
 BASELINE = "commonest"
 BASELINE_TITLE = "Always the commonest class"
+RECOMMENDED, RECOMMENDED_TITLE = "recommended", "Recommended model"
 MAX_SUBGROUPS = 12
 
 
@@ -33,8 +34,9 @@ class Evaluation:
 
     rows : positions in the table that was evaluated
     folds : (repeats, rows)
-    predictions : each model's, and last those of always naming the commonest class
+    predictions : each model's, the recommended one's, and those of naming the commonest class
     titles : their names on pages
+    recommended : the recommended model; in cross-validation, the one that most folds chose
     remarks : what a reader must know beside the figures, such as rows that were not judged
 
     Example
@@ -50,6 +52,7 @@ class Evaluation:
     folds: Integers
     predictions: dict[str, Predictions]
     titles: dict[str, str]
+    recommended: str
     remarks: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
@@ -57,7 +60,7 @@ class Evaluation:
 
     @property
     def models(self) -> list[str]:
-        return [name for name in self.predictions if name != BASELINE]
+        return [name for name in self.predictions if name not in (BASELINE, RECOMMENDED)]
 
     @property
     def two_groups(self) -> bool:
@@ -72,7 +75,7 @@ class Evaluation:
         """A row for each model and a column for each measure. Undefined is NaN."""
         values = {
             name: {key: estimate.value for key, estimate in self.estimates[name].items()}
-            for name in self.models
+            for name in [*self.models, RECOMMENDED]
         }
         return pd.DataFrame(values).T
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from classifier.blocks import Block
+from classifier.blocks import Block, Figure
+from classifier.charts import training as charts
 from classifier.compute import Progress, map_watched, thread_count
 from classifier.data.arrays import Floats, Integers
 from classifier.data.split import INNER_FOLDS, make_folds, with_validation_set_aside
@@ -23,7 +24,7 @@ class Raw(NamedTuple):
     """A model's output before calibration, as (rows, classes), or (rows, 1) for the disease of two.
 
     shares : its own verdict from 0 to 1. The method's own rule diagnoses from a half.
-    scores : what is calibrated into a risk, best on the scale of log odds, and 0 at a half.
+    scores : what is calibrated into a risk, best on the scale of log odds.
     """
 
     shares: Floats
@@ -47,6 +48,14 @@ class Case(NamedTuple):
         return self.row.iloc[0].isna() & self.drawn.iloc[0].notna()
 
 
+class About(NamedTuple):
+    """What describing a model needs. `line` turns its score into log odds."""
+
+    classes: tuple[str, ...]
+    units: Mapping[str, str]
+    line: tuple[float, float] = (0.0, 1.0)
+
+
 @dataclass(frozen=True, eq=False)
 class Reasons:
     """Why a model gave one patient its verdict.
@@ -56,6 +65,7 @@ class Reasons:
     columns : text by feature, for the patient's sheet
     weights : how much each feature mattered for this patient
     facts : further attributes of the explanation, for programs
+    drivers : the main reasons, in a sentence or two
     """
 
     tally: str = ""
@@ -63,6 +73,7 @@ class Reasons:
     columns: Mapping[str, pd.Series] = field(default_factory=dict)
     weights: pd.Series | None = None
     facts: Mapping[str, Any] = field(default_factory=dict)
+    drivers: tuple[str, ...] = ()
 
 
 class ModelKind(ABC):
@@ -78,6 +89,8 @@ class ModelKind(ABC):
     position : lower comes first
     many_classes : whether it can tell more than two classes apart
     has_votes : whether its shares are worth a column of their own
+    is_calibrated : whether its scores are log odds already; it then diagnoses from the prevalence
+    is_preferred : whether it is recommended unless another is clearly better
     in_cross_validation : what a reader of its cross-validated figures must know
     """
 
@@ -86,6 +99,8 @@ class ModelKind(ABC):
     position: float = 100
     many_classes = False
     has_votes = False
+    is_calibrated = False
+    is_preferred = False
     in_cross_validation = ""
 
     @abstractmethod
@@ -156,11 +171,17 @@ class ModelKind(ABC):
         """How it was fitted, in prose for a paper."""
         return ""
 
-    def describe(
-        self, estimator: Any, classes: tuple[str, ...], line: tuple[float, float]
-    ) -> list[Block]:
-        """What it learned. `line` is the intercept and slope that turn its score into log odds."""
+    def describe(self, estimator: Any, about: About) -> list[Block]:
+        """What it learned."""
         return []
+
+    def errors(self, estimator: Any, features: pd.DataFrame) -> Floats | None:
+        """The standard error of each row's score, if it has one. Rows may have gaps."""
+        return None
+
+    def score_at_half(self, estimator: Any) -> float:
+        """The score that goes with a share of a half."""
+        return 0.0
 
     def importances(self, estimator: Any) -> Floats | None:
         """How much it leans on each feature, if it can tell."""
@@ -173,6 +194,13 @@ class ModelKind(ABC):
     def training_rows(self, trainer: Trainer) -> Integers:
         """The rows that `fit` learns from."""
         return trainer.split.learning
+
+
+def pushes(title: str, added: pd.Series, case: Case) -> Figure:
+    """A bar for what each feature adds to a score. A missing one adds what it is likely to be."""
+    named = added.set_axis(np.where(case.gaps, added.index + " (missing)", added.index))
+    caption = "A missing value adds what it is likely to be, given the rest."
+    return Figure(charts.pushes(title, named, case.classes), caption if case.gaps.any() else "")
 
 
 def first_of(most: int, total: int) -> str:

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from classifier.blocks import Block, Figure, OneOfMany, Paragraph, SideBySide, Table
 from classifier.charts import training as charts
 from classifier.compute import Progress
 from classifier.data.arrays import Floats, Integers
-from classifier.kinds.base import Case, ModelKind, Raw, Reasons
+from classifier.kinds.base import About, Case, ModelKind, Raw, Reasons
 from classifier.kinds.shelf import Shelf, require
 from classifier.kinds.training import Settings, Trainer
 from classifier.models import ID3Forest
@@ -35,12 +36,23 @@ class Forest(ModelKind):
         return forest.fit(*trainer.without_gaps(rows), trainer.cohort.groups[rows], progress)
 
     def output(self, estimator: ID3Forest, features: pd.DataFrame) -> Raw:
-        return from_votes(estimator.predict_proba(features))
+        if estimator.shrinkage_ is None:
+            return from_votes(estimator.predict_proba(features))
+        shares, risks = estimator.votes_and_risks(features)
+        return Raw(_of_disease(shares), _log_odds(risks))
+
+    def score_at_half(self, estimator: ID3Forest) -> float:
+        """The score from which as many are diagnosed out of bag as by half of the votes."""
+        judged = ~np.isnan(estimator.oob_risks_[:, 0])
+        if len(estimator.classes_) > 2 or not judged.any():
+            return 0.0
+        cleared = (estimator.oob_decision_function_[judged, 1] < 0.5).mean()
+        return float(np.quantile(_log_odds(estimator.oob_risks_[judged]), cleared))
 
     def out_of_sample(
         self, estimator: ID3Forest, trainer: Trainer, settings: Settings, progress: Progress
     ) -> tuple[Floats, Integers]:
-        scores = from_votes(estimator.oob_decision_function_).scores
+        scores = _log_odds(estimator.oob_risks_)
         judged = ~np.isnan(scores[:, 0])
         return scores[judged], trainer.split.learning[judged]
 
@@ -73,6 +85,8 @@ class Forest(ModelKind):
         return Reasons(words if exact else f"about {words}", blocks, facts=facts)
 
     def what_suffices(self, estimator: ID3Forest, case: Case, score: float) -> str:
+        if score and estimator.shrinkage_ is not None:
+            return ""  # the risk also weighs how many rows stand behind each vote
         share = (1 + 2 * _MARGIN) * (1 + np.tanh(score / 2)) / 2 - _MARGIN
         size = estimator.n_estimators
         if (needed := max(ceil(share * size - 1e-6), 0)) > size:
@@ -80,6 +94,12 @@ class Forest(ModelKind):
         return f"{needed:,} of {counted(size, 'tree')} suffice{'s' if needed == 1 else ''}"
 
     def methods(self, estimator: ID3Forest, settings: Settings) -> str:
+        shrunk = ""
+        if estimator.shrinkage_ is not None:
+            shrunk = (
+                " Its risks came from the same trees by hierarchical shrinkage, with λ = "
+                f"{estimator.shrinkage_:g} chosen by out-of-bag log loss."
+            )
         tried = listed([str(m) for m in estimator.oob_error_by_m_.index])
         search = (
             f", chosen from {tried} by out-of-bag error" if settings.max_features == "oob" else ""
@@ -88,9 +108,10 @@ class Forest(ModelKind):
             f"The random forest had {counted(settings.trees, 'unpruned ID3 tree')}, each grown on "
             "a bootstrap sample of patients by information gain, with "
             f"{counted(estimator.max_features_, 'predictor')} drawn at each node{search}."
+            f"{shrunk}"
         )
 
-    def describe(self, estimator: ID3Forest, classes: tuple[str, ...], line: Any) -> list[Block]:
+    def describe(self, estimator: ID3Forest, about: About) -> list[Block]:
         drawn = [Figure(charts.importance(estimator)), Figure(charts.error_by_trees(estimator))]
         return [Paragraph("The trees themselves are in the study file."), SideBySide(drawn)]
 
@@ -102,6 +123,7 @@ class Forest(ModelKind):
         return {
             "categories": estimator.categories_,
             "max_features": estimator.max_features_,
+            "shrinkage": estimator.shrinkage_,
             **{key: trees.nodes[key] for key in _NODE_ARRAYS},
             **{key: getattr(trees, key) for key in ("branches", "codes", "counts", "roots")},
             "fills": estimator.fills_,
@@ -127,6 +149,8 @@ class Forest(ModelKind):
         _check_trees(forest.trees_, forest.categories_, forest.n_features_in_)
         forest.fills_ = shelf.array("fills", forest.n_features_in_)
         forest.max_features_ = shelf.value("max_features", int)
+        forest.shrinkage_ = shelf.value("shrinkage", float | None)  # format 1 calibrated the votes
+        require(forest.shrinkage_ is None or 0 <= forest.shrinkage_ < 1e9)
         tried = pd.Index(shelf.array("m_tried", -1, dtype=np.int64), name="M")
         require(forest.max_features_ in tried and tried.is_unique)
         sizes = pd.RangeIndex(1, forest.n_estimators + 1, name="trees")
@@ -139,8 +163,16 @@ class Forest(ModelKind):
 
 def from_votes(shares: Floats) -> Raw:
     """Trees vote like samples of a probability."""
-    shares = shares[:, 1:] if shares.shape[1] == 2 else shares
+    shares = _of_disease(shares)
     return Raw(shares, np.log((shares + _MARGIN) / (1 - shares + _MARGIN)))
+
+
+def _of_disease(by_class: Floats) -> Floats:
+    return by_class[:, 1:] if by_class.shape[1] == 2 else by_class
+
+
+def _log_odds(risks: Floats) -> Floats:
+    return logit(_of_disease(risks).clip(1e-4, 1 - 1e-4))
 
 
 def _unfitted(settings: Settings, seed: int, n_jobs: int) -> ID3Forest:

@@ -12,7 +12,7 @@ from classifier.blocks import Block, Figure, Paragraph, SideBySide, Table
 from classifier.charts import training as charts
 from classifier.compute import Progress, map_watched, thread_count
 from classifier.data.arrays import Floats, Integers
-from classifier.kinds.base import Case, ModelKind, Raw, Reasons, first_of
+from classifier.kinds.base import About, Case, ModelKind, Raw, Reasons, first_of, pushes
 from classifier.kinds.descent import judge_descent, unfitted
 from classifier.kinds.shelf import Shelf, require
 from classifier.kinds.training import Settings, Trainer
@@ -66,18 +66,14 @@ class Logistic(ModelKind):
 
     def explain(self, estimator: GradientLogistic, case: Case) -> Reasons:
         added = pd.Series(estimator.contributions(case.drawn).mean(axis=0), case.row.columns)
-        baseline, moved, gaps = estimator.baseline_score(), added.sum(), case.gaps
+        baseline, moved = estimator.baseline_score(), added.sum()
 
         def blocks() -> list[Block]:
             sentence = (
                 f"The average training patient scores {baseline:+.2f}. This patient's values add "
                 f"{moved:+.2f}, which makes {baseline + moved:+.2f}."
             )
-            if gaps.any():
-                sentence += " A value that is missing adds what it is likely to be, given the rest."
-            named = added.set_axis(np.where(gaps, added.index + " (missing)", added.index))
-            chart = charts.pushes("What each feature adds", named, case.classes)
-            return [Paragraph(sentence), Figure(chart)]
+            return [Paragraph(sentence), pushes("What each feature adds", added, case)]
 
         return Reasons(
             f"score {baseline + moved:+.2f}",
@@ -103,9 +99,8 @@ class Logistic(ModelKind):
             f"training rows{chosen}."
         )
 
-    def describe(
-        self, estimator: GradientLogistic, classes: tuple[str, ...], line: tuple[float, float]
-    ) -> list[Block]:
+    def describe(self, estimator: GradientLogistic, about: About) -> list[Block]:
+        classes, line = about.classes, about.line
         intercept, weights = estimator.equation()
         cells = pd.DataFrame(
             {"Weight": [f"{weight:.9g}" for weight in [intercept, *weights[:MOST_TERMS]]]},

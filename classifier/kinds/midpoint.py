@@ -11,7 +11,7 @@ from classifier.blocks import Block, Table
 from classifier.charts.theme import class_colours
 from classifier.compute import Progress
 from classifier.data.arrays import Floats, Integers
-from classifier.kinds.base import MOST_ROWS, Case, ModelKind, Raw, Reasons, first_of
+from classifier.kinds.base import MOST_ROWS, About, Case, ModelKind, Raw, Reasons, first_of
 from classifier.kinds.shelf import Shelf, require
 from classifier.kinds.training import Settings, Trainer
 from classifier.models import MidpointClassifier
@@ -86,8 +86,8 @@ class Midpoint(ModelKind):
             "Ties went to the disease."
         )
 
-    def describe(self, estimator: Any, classes: tuple[str, ...], line: Any) -> list[Block]:
-        return [cutoffs(estimator, classes, REPORT_ROWS)]
+    def describe(self, estimator: Any, about: About) -> list[Block]:
+        return [cutoffs(estimator, about.classes, REPORT_ROWS)]
 
     def to_arrays(self, estimator: MidpointClassifier) -> dict[str, Any]:
         return {

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from classifier.blocks import Block, Paragraph
 from classifier.compute import Progress
-from classifier.kinds.base import Case, ModelKind, Raw, Reasons
+from classifier.kinds.base import About, Case, ModelKind, Raw, Reasons
 from classifier.kinds.shelf import Shelf
 from classifier.kinds.training import Settings, Trainer
 from classifier.phrases import counted, quoted
@@ -44,7 +44,9 @@ class Pipeline(ModelKind):
         return Raw(expit(scores), scores)
 
     def explain(self, estimator: "FittedPipeline", case: Case) -> Reasons:
-        return Reasons(estimator.recipe.name, lambda: self.describe(estimator, case.classes, None))
+        return Reasons(
+            estimator.recipe.name, lambda: self.describe(estimator, About(case.classes, {}))
+        )
 
     def methods(self, estimator: "FittedPipeline", settings: Settings) -> str:
         return (
@@ -52,7 +54,7 @@ class Pipeline(ModelKind):
             f"feature elimination, ranked by {estimator.recipe.selector}."
         )
 
-    def describe(self, estimator: "FittedPipeline", classes: Any, line: Any) -> list[Block]:
+    def describe(self, estimator: "FittedPipeline", about: About) -> list[Block]:
         kept = estimator.features
         used = f"uses {counted(len(kept), 'feature')}: {quoted(kept, 30)}"
         return [Paragraph(f"{estimator.recipe.name} {used}.")]

@@ -1,6 +1,6 @@
 """What fitting a model needs: the settings, and the rows that it may learn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral, Real
 
@@ -11,7 +11,7 @@ from classifier.comparison.recipe import Recipe
 from classifier.data.arrays import Integers
 from classifier.data.cohort import Cohort
 from classifier.data.imputation import Imputer
-from classifier.data.split import Split
+from classifier.data.split import Split, with_validation_set_aside
 from classifier.errors import InputError
 from classifier.models.base import require_number
 from classifier.models.logistic import SCALINGS
@@ -85,6 +85,13 @@ class Trainer:
         if features.isna().to_numpy().any():
             features = self.imputer.complete(features, self.seed)
         return features, labels
+
+    def on_everyone(self) -> "Trainer":
+        """The trainer for whom all patients are training patients."""
+        rows = self.cohort.usable
+        return replace(
+            self, split=with_validation_set_aside(self.cohort, rows, rows[:0], self.seed)
+        )
 
     @property
     def class_sizes(self) -> tuple[int, ...]:

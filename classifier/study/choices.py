@@ -11,6 +11,7 @@ from classifier.data.split import SplitPlan
 from classifier.evaluation.sample_size import CAUTIOUS_SHARE
 from classifier.kinds.training import Settings
 from classifier.study.model import Threshold
+from classifier.study.predictor_choices import PredictorChoices
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Choices:
     reading : how the table's file is read
     columns : the role of each column; None where a cohort or a study file has settled them
     thresholds : by model; one that is not named diagnoses by default
+    middle_zone : the risks between which the recommended model says "uncertain"
+    final : whether the models are refitted on all patients
     test_answers, external_answers : how the separate test file and the external file are read
     own_test_ids : whether the test file numbers its patients afresh; None asks where it seems so
     folds, repeats : of the cross-validation; None suits them to the table's size
@@ -45,6 +48,8 @@ class Choices:
     plan: SplitPlan = field(default_factory=SplitPlan)
     settings: Settings = field(default_factory=Settings)
     thresholds: Mapping[str, Threshold] = field(default_factory=dict)
+    middle_zone: tuple[float, float] | None = None
+    final: bool = False
     adopted: Adopted | None = None
     test_answers: Answers = field(default_factory=Answers)
     own_test_ids: bool | None = None
@@ -55,6 +60,7 @@ class Choices:
     report_cross_validation: bool = True
     weights: Mapping[str, float] = field(default_factory=dict)
     rank_by: str = "mlcps"
+    predictors: PredictorChoices = field(default_factory=PredictorChoices)
 
     def __repr__(self) -> str:
         return f"<Choices: {self.plan}, {self.settings}>"

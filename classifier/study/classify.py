@@ -7,15 +7,16 @@ import pandas as pd
 
 from classifier.compute import Progress, even_spans, map_on_threads, thread_count
 from classifier.data.matching import Newcomers
+from classifier.evaluation.results import RECOMMENDED
 from classifier.phrases import counted, listed, quoted
-from classifier.study.design import Predictor
+from classifier.study.design import UNCERTAIN, Predictor
 from classifier.study.notes import row_notes
 
 ROWS_PER_BLOCK = 25_000  # at most
 
 
 def classify(predictor: Predictor, newcomers: Newcomers, progress: Progress) -> pd.DataFrame:
-    """The ID if there is one; each model's diagnosis, risk and votes; agreement; notes."""
+    """The ID; each model's diagnosis, risk and votes; the recommended one's; agreement; notes."""
     classes = pd.array(predictor.design.classes.names, dtype="str")
 
     def classify_block(block: slice) -> pd.DataFrame:
@@ -32,6 +33,8 @@ def classify(predictor: Predictor, newcomers: Newcomers, progress: Progress) -> 
             result[f"{name}_risk"] = np.where(given, each.risk, np.nan)
             if predictor.fitted[name].kind.has_votes:
                 result[f"{name}_votes"] = np.where(given, each.of_diagnosis(each.shares), np.nan)
+        lead = predictor.lead(rows.features, verdicts)
+        result |= {f"{RECOMMENDED}_{part}": each.where(given) for part, each in lead.items()}
         calls = np.array([each.called for each in verdicts.values()])
         result["models_agree"] = pd.arrays.BooleanArray((calls == calls[0]).all(axis=0), ~given)
         return pd.DataFrame(result | {"notes": notes.texts})
@@ -46,19 +49,17 @@ def classify(predictor: Predictor, newcomers: Newcomers, progress: Progress) -> 
 
 def describe_results(results: pd.DataFrame, predictor: Predictor) -> list[str]:
     """What `classify` found, in a few sentences."""
-    sentences = []
-    for name, title in predictor.titles.items():
-        counts = results[f"{name}_diagnosis"].value_counts()
-        found = [
-            f"{counts[each]:,} as {quoted([each])}"
-            for each in predictor.design.classes.names
-            if each in counts
-        ]
-        if found:
-            sentences.append(f"{title} diagnoses {listed(found)}.")
+    counts, sentences = results[f"{RECOMMENDED}_diagnosis"].value_counts(), []
+    names = [name for name in (*predictor.design.classes.names, UNCERTAIN) if name in counts]
+    if found := [f"{counts[name]:,} as {quoted([name])}" for name in names]:
+        title = predictor.titles[predictor.recommended].lower()
+        sentences.append(f"The recommended model, the {title}, diagnoses {listed(found)}.")
+    if predictor.design.classes.two_groups:
+        disease, rule = predictor.design.classes.names[1], predictor.describe_threshold(RECOMMENDED)
+        sentences.append(f"It says {quoted([disease])} by {rule}.")
     agree = results["models_agree"]
     remarks = {
-        "The models disagree on {}.": (~agree).sum(),
+        "Some other model says otherwise for {}.": (~agree).sum(),
         "No diagnosis for {}: the notes say why.": agree.isna().sum(),
         "Missing or unfamiliar values in {}: see the notes.": (
             (results["notes"] != "") & agree.notna()

@@ -18,7 +18,10 @@ from classifier.kinds.base import Case
 from classifier.kinds.training import Settings, Trainer
 from classifier.study import format_1
 from classifier.study.averaging import Averager
-from classifier.study.model import OWN_RULE, FittedModel, Threshold, Verdicts
+from classifier.study.model import OWN_RULE, FittedModel, Threshold, Verdicts, checked_thresholds
+from classifier.study.recommendation import Recommendation
+
+UNCERTAIN = "uncertain: test further"
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +31,7 @@ class Design(Terms):
     class_sizes : of the training rows
     selected_from : the roles before a signature narrowed the features
     sketch : recognises the training patients as a group
+    final : whether the models were refitted on all patients, so that none is left to test
     """
 
     fingerprint: str
@@ -36,6 +40,7 @@ class Design(Terms):
     settings: Settings
     selected_from: Roles | None = None
     sketch: bytes = b""
+    final: bool = False
 
     @classmethod
     def of_training(cls, trainer: Trainer, plan: SplitPlan, settings: Settings) -> "Design":
@@ -48,6 +53,7 @@ class Design(Terms):
             settings=settings,
             selected_from=cohort.selected_from,
             sketch=sketch(trainer.imputer.encode(cohort.features), split.before_test),
+            final=not len(split.test),
         )
 
     def trainer(self, table: pd.DataFrame) -> Trainer:
@@ -56,16 +62,32 @@ class Design(Terms):
         # Whatever the test rows are, this split was accepted once.
         split = make_split(cohort, replace(self.plan, test_file=True))
         narrowed = cohort.narrowed(self.roles.features) if self.selected_from else cohort
-        return Trainer(narrowed, split, self.plan.seed)
+        trainer = Trainer(narrowed, split, self.plan.seed)
+        return trainer.on_everyone() if self.final else trainer
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Predictor:
-    """Fitted models that diagnose together. Only a file of format 1 has no imputer."""
+    """Fitted models that diagnose together. Only a file of format 1 has no imputer.
+
+    middle_zone : the risks between which the recommended model says "uncertain"
+    """
 
     design: Design
     fitted: dict[str, FittedModel]
     imputer: Imputer | None
+    recommendation: Recommendation
+    middle_zone: tuple[float, float] | None = None
+
+    @property
+    def recommended(self) -> str:
+        """The name of the model to use."""
+        return self.recommendation.model
+
+    @property
+    def printable(self) -> FittedModel | None:
+        """The model that is an equation, if there is one."""
+        return next((each for each in self.fitted.values() if each.kind.is_preferred), None)
 
     @property
     def models(self) -> dict[str, Any]:
@@ -95,7 +117,8 @@ class Predictor:
 
     def describe_threshold(self, model: str) -> str:
         """From what risk a model diagnoses the disease, and why."""
-        return self.fitted[model].describe_threshold()
+        checked_thresholds({model: OWN_RULE}, self.fitted, True)
+        return self.fitted.get(model, self.fitted[self.recommended]).describe_threshold()
 
     def predict(self, features: pd.DataFrame) -> dict[str, Verdicts]:
         """Each model's verdicts on prepared features. Every page and export goes through here."""
@@ -103,6 +126,17 @@ class Predictor:
             return {name: m.judge(m.output(features)) for name, m in self.fitted.items()}
         outputs = self._averager.outputs(features)
         return {name: model.judge(outputs[name]) for name, model in self.fitted.items()}
+
+    def lead(self, features: pd.DataFrame, verdicts: dict[str, Verdicts]) -> pd.DataFrame:
+        """The recommended model's diagnosis, risk and interval, from what `predict` gave."""
+        own, names = verdicts[self.recommended], (*self.design.classes.names, UNCERTAIN)
+        low, high = self.fitted[self.recommended].interval(features, own)
+        called, risk = own.called, own.risk
+        if self.middle_zone:
+            inside = (risk >= self.middle_zone[0]) & (risk < self.middle_zone[1])
+            called = np.where(inside, len(names) - 1, called)
+        diagnoses = pd.array(names, dtype="str").take(called)
+        return pd.DataFrame({"diagnosis": diagnoses, "risk": risk, "low": low, "high": high})
 
     def undecided(self, features: pd.DataFrame) -> Mask:
         """The rows whose gaps cannot be averaged over, and could change a diagnosis."""

@@ -18,6 +18,7 @@ class Explanation:
     """One patient under each model. The facts in each model's `reasons` are attributes too.
 
     verdicts : by model, the diagnosis, the calibrated risk, and the raw share behind it
+    lead : the recommended model's diagnosis and risk, with `low` and `high` for its 95% interval
     rules : by model, the rule that decided this diagnosis
     most_telling : the missing feature whose value would move the risks most
     patient, row : the ID and the row's number from 1, where there are any
@@ -32,6 +33,7 @@ class Explanation:
     predictor: Predictor
     values: pd.Series
     verdicts: pd.DataFrame
+    lead: pd.Series
     reasons: dict[str, Reasons]
     rules: dict[str, str]
     notes: str
@@ -78,15 +80,16 @@ def explain_row(
         )
     if not notes.diagnosed[0]:
         raise InputError(notes.texts[0])
-    case, models = predictor.case(row), predictor.fitted
+    case, models, said = predictor.case(row), predictor.fitted, predictor.predict(row)
     verdicts = {
         name: (case.classes[each.called[0]], each.risk[0], each.of_diagnosis(each.shares)[0])
-        for name, each in predictor.predict(row).items()
+        for name, each in said.items()
     }
     return Explanation(
         predictor,
         row.iloc[0],
         pd.DataFrame(verdicts.values(), list(verdicts), ["diagnosis", "risk", "share"]),
+        predictor.lead(row, said).iloc[0],
         {name: model.kind.explain(model.estimator, case) for name, model in models.items()},
         {name: model.rule_for(case) for name, model in models.items()},
         notes.texts[0],

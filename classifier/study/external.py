@@ -13,7 +13,7 @@ from classifier.data.population import included_rows
 from classifier.data.profile import fingerprint
 from classifier.data.sketch import overlaps
 from classifier.errors import InputError
-from classifier.evaluation.results import Evaluation, Predictions
+from classifier.evaluation.results import RECOMMENDED, Evaluation, Predictions
 from classifier.phrases import counted, quoted
 from classifier.study.design import Predictor
 from classifier.study.notes import NO_VALUE, UNDECIDED, row_notes
@@ -39,6 +39,7 @@ def evaluate(
         name: Predictions(verdicts.called[np.newaxis], verdicts.log_odds[np.newaxis])
         for name, verdicts in predictor.predict(features.take(rows)).items()
     }
+    predictions[RECOMMENDED] = predictions[predictor.recommended]
     design, folds = predictor.design, np.zeros((1, len(rows)), np.intp)
     return Evaluation(
         title,
@@ -48,6 +49,7 @@ def evaluate(
         patients[rows],
         folds,
         *with_baseline(predictions, predictor.titles, design.class_sizes),
+        predictor.recommended,
         (*predictor.cautions, *remarks),
     )
 

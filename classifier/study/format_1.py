@@ -32,7 +32,14 @@ def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
         roles |= {"fill_ids": False, "visit_in_id": False, "other_ids": []}
     titles = {name: KINDS[name].title for name in manifest["models"]} | {BASELINE: BASELINE_TITLE}
     chosen = {"plan": design["plan"], "settings": design["settings"], "reading": reading}
+    total, figures = sum(design["class_sizes"]), [each["figures"] for each in manifest["summaries"]]
+    for calibration in manifest["calibrations"].values():
+        calibration["prevalence"] = design["class_sizes"][1] / total
+    best = min(manifest["models"], key=lambda name: sum(f[name]["brier"][0] or 0 for f in figures))
+    reason = "Its risks were the best in the saved results. This older file has no risk equation."
     return manifest | {
+        "recommendation": {"model": best, "reason": reason},
+        "defaults": {},
         "choices": chosen | {"thresholds": manifest["thresholds"]},
         "summaries": [summary | {"titles": titles} for summary in manifest["summaries"]],
     }

@@ -1,7 +1,7 @@
 """A fitted model: from its votes to a calibrated risk, and from the risk to a diagnosis."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import floor
 from numbers import Real
 from typing import Any, NamedTuple
@@ -14,9 +14,11 @@ from classifier.blocks import Block
 from classifier.compute import Progress, stage
 from classifier.data.arrays import Floats, Integers, Mask
 from classifier.errors import InputError
+from classifier.evaluation.intervals import Z
 from classifier.evaluation.recalibration import fit_platt
+from classifier.evaluation.results import RECOMMENDED
 from classifier.kinds import kinds_for
-from classifier.kinds.base import Case, ModelKind, Raw
+from classifier.kinds.base import About, Case, ModelKind, Raw
 from classifier.kinds.training import Settings, Trainer
 from classifier.phrases import as_class, quoted, risk_text
 
@@ -31,6 +33,8 @@ class Threshold:
     ----------
     risk : from this risk upward
     sensitivity : from the risk at which it is expected to find this share of the diseased
+    false_alarms : from the risk at which finding one case is worth so many false alarms
+    prevalence : from a risk equal to the training rows' prevalence
 
     Example
     -------
@@ -40,18 +44,26 @@ class Threshold:
 
     risk: float | None = None
     sensitivity: float | None = None
+    false_alarms: float | None = None
+    prevalence: bool = False
 
     def __post_init__(self) -> None:
-        given = [each for each in (self.risk, self.sensitivity) if each is not None]
-        if len(given) > 1 or not all(isinstance(each, Real) for each in given):
-            raise InputError("Give a threshold either a risk between 0 and 1, or a sensitivity.")
+        given = [x for x in (self.risk, self.sensitivity, self.false_alarms) if x is not None]
+        if len(given) + bool(self.prevalence) > 1 or not all(isinstance(x, Real) for x in given):
+            raise InputError(
+                "Give a threshold one of: a risk between 0 and 1, a sensitivity, a number of "
+                "false_alarms, or prevalence=True."
+            )
+        if self.false_alarms is not None and not 1e-6 <= self.false_alarms <= 1e6:
+            raise InputError(f"false_alarms is {self.false_alarms}. Give a number above 0.")
         if self.risk is not None and not 0 < self.risk < 1:
             raise InputError(f"The risk is {self.risk}. Give a risk between 0 and 1.")
         if self.sensitivity is not None and not 0.5 <= self.sensitivity <= 1:
             raise InputError(f"The sensitivity is {self.sensitivity}. Give one from 0.5 to 1.")
 
 
-OWN_RULE = Threshold()
+OWN_RULE, AT_PREVALENCE = Threshold(), Threshold(prevalence=True)
+RARE = 1 / 3  # below this share, a majority of the votes finds almost nobody
 
 
 def checked_thresholds(
@@ -62,7 +74,7 @@ def checked_thresholds(
         isinstance(each, Threshold) for each in thresholds.values()
     ):
         raise InputError("Give thresholds by model, as in {name: Threshold(risk=0.2)}.")
-    if unknown := [name for name in thresholds if name not in models]:
+    if unknown := [name for name in thresholds if name not in (*models, RECOMMENDED)]:
         raise InputError(f"There is no model {quoted(unknown)}. Choose from {quoted(models)}.")
     if not two_groups and any(each != OWN_RULE for each in thresholds.values()):
         raise InputError("A threshold needs two groups. Choose which classes are the disease.")
@@ -101,19 +113,22 @@ class Calibration:
     """A line from score to log odds for the disease, or for each of many classes.
 
     `cutoffs[k]` is the highest score that is expected to miss at most k in 100 of the diseased.
+    `half` is the score that goes with half of the votes.
     """
 
     intercepts: tuple[float, ...]
     slopes: tuple[float, ...]
     cutoffs: tuple[float, ...]
     n_diseased: int
+    prevalence: float = 0.5
+    half: float = 0.0
 
     @classmethod
-    def fit(cls, scores: Floats, labels: Integers) -> "Calibration":
+    def fit(cls, scores: Floats, labels: Integers, as_they_are: bool) -> "Calibration":
         """From out-of-sample scores."""
         diseases = [1] if scores.shape[1] == 1 else range(scores.shape[1])
         lines = [
-            fit_platt(column, labels == label)
+            (0.0, 1.0) if as_they_are else fit_platt(column, labels == label)
             for column, label in zip(scores.T, diseases, strict=True)
         ]
         diseased = np.sort(scores[labels == 1, 0]) if len(lines) == 1 else np.empty(0)
@@ -151,20 +166,31 @@ class Calibration:
         """
         if threshold.risk is not None:
             return float(logit(threshold.risk))
+        if threshold.false_alarms is not None:
+            return -float(np.log(threshold.false_alarms))
+        if threshold.prevalence:
+            return float(logit(self.prevalence))
         intercept, slope = self.line
         if threshold.sensitivity is not None:
             return self.cutoffs[floor(100 * (1 - threshold.sensitivity) + 1e-9)] * slope + intercept
-        return min(intercept, 0) if with_gaps else intercept
+        at_half = self.half * slope + intercept
+        return min(at_half, 0) if with_gaps else at_half
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FittedModel:
-    """A kind with its estimator, calibration and threshold."""
+    """A kind with its estimator, calibration and threshold.
+
+    default : the threshold that holds until the user sets one
+    losses : by training row, the log loss out of sample; not kept in a file
+    """
 
     kind: ModelKind
     estimator: Any
     calibration: Calibration
     threshold: Threshold = OWN_RULE
+    default: Threshold = OWN_RULE
+    losses: pd.Series | None = None
 
     def __repr__(self) -> str:
         return f"<FittedModel: {self.kind.title}>"
@@ -180,7 +206,20 @@ class FittedModel:
     ) -> "FittedModel":
         """Calibrate on predictions for training rows that the predicting fit never saw."""
         scores, rows = kind.out_of_sample(estimator, trainer, settings, progress)
-        return cls(kind, estimator, Calibration.fit(scores, trainer.cohort.labels[rows]))
+        labels, sizes = trainer.cohort.labels[rows], trainer.class_sizes
+        prevalence = sizes[1] / sum(sizes)
+        calibration = replace(
+            Calibration.fit(scores, labels, kind.is_calibrated),
+            prevalence=prevalence,
+            half=kind.score_at_half(estimator),
+        )
+        if len(sizes) > 2:
+            return cls(kind, estimator, calibration)
+        by_risk = kind.is_calibrated or min(prevalence, 1 - prevalence) < RARE
+        default = AT_PREVALENCE if by_risk else OWN_RULE
+        log_odds = calibration.output(Raw(scores, scores)).log_odds[:, 0]
+        losses = pd.Series(-log_expit(np.where(labels == 1, log_odds, -log_odds)), rows)
+        return cls(kind, estimator, calibration, default, default, losses)
 
     @classmethod
     def fit(
@@ -188,6 +227,15 @@ class FittedModel:
     ) -> "FittedModel":
         estimator = kind.fit(trainer, settings, stage(progress, 0, 0.7))
         return cls.calibrate(kind, estimator, trainer, settings, stage(progress, 0.7, 1))
+
+    def with_threshold(self, threshold: Threshold | None) -> "FittedModel":
+        return replace(self, threshold=threshold or self.default)
+
+    def interval(self, features: pd.DataFrame, verdicts: Verdicts) -> tuple[Floats, Floats]:
+        """The 95% interval of each row's risk. NaN for a kind that has none."""
+        errors = self.kind.errors(self.estimator, features)
+        reach = Z * self.calibration.slopes[0] * (np.nan if errors is None else errors)
+        return expit(verdicts.log_odds[:, 0] - reach), expit(verdicts.log_odds[:, 0] + reach)
 
     def output(self, features: pd.DataFrame) -> Output:
         """For rows without gaps; `averaging.outputs` takes any."""
@@ -201,9 +249,13 @@ class FittedModel:
         """The risk from which the disease is diagnosed."""
         return float(expit(self.calibration.lowest_log_odds(self.threshold)))
 
-    def describe(self, classes: tuple[str, ...]) -> list[Block]:
+    def describe(
+        self, classes: tuple[str, ...], units: Mapping[str, str] | None = None
+    ) -> list[Block]:
         """What it learned."""
-        return self.kind.describe(self.estimator, classes, self.calibration.line)
+        return self.kind.describe(
+            self.estimator, About(classes, units or {}, self.calibration.line)
+        )
 
     def describe_threshold(self) -> str:
         """From what risk the disease is diagnosed, and why."""
@@ -211,6 +263,11 @@ class FittedModel:
         risk = f"a risk of {lowest} or more" if lowest[0].isdigit() else f"a risk of {lowest}"
         if self.threshold == OWN_RULE:
             return f"the method's own rule, which amounts to {risk}"
+        if self.threshold.prevalence:
+            return f"{risk}, the share of the training patients who had it"
+        if worth := self.threshold.false_alarms:
+            alarms = "1 false alarm" if worth == 1 else f"{worth:g} false alarms"
+            return f"{risk}, where one case found is worth {alarms}"
         if self.threshold.sensitivity is None:
             return risk
         missed, known = 1 - self.threshold.sensitivity, self.calibration.n_diseased
@@ -235,9 +292,18 @@ class FittedModel:
             )
         intercept, slope = self.calibration.line
         score = (self.calibration.lowest_log_odds(self.threshold) - intercept) / slope
+        score = 0.0 if self.threshold == OWN_RULE else score
         if enough := self.kind.what_suffices(self.estimator, case, score):
             return f"{enough} for {disease}, because the threshold is {threshold}."
         return f"The diagnosis is {disease} by {threshold}."
+
+
+def with_thresholds(
+    models: Mapping[str, FittedModel], thresholds: Mapping[str, Threshold], recommended: str
+) -> dict[str, FittedModel]:
+    """Each model under its own threshold, else that for the recommended one, else its default."""
+    chosen = {recommended: thresholds.get(RECOMMENDED), **thresholds}
+    return {name: model.with_threshold(chosen.get(name)) for name, model in models.items()}
 
 
 def fit_all(trainer: Trainer, settings: Settings, progress: Progress) -> dict[str, FittedModel]:

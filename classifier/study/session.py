@@ -12,13 +12,12 @@ from classifier.data.column_choices import ColumnChoices
 from classifier.data.matching import Newcomers, Terms
 from classifier.data.split import SplitPlan, make_split
 from classifier.errors import InputError, require_type
-from classifier.evaluation.results import Evaluation
+from classifier.evaluation.results import RECOMMENDED, Evaluation
 from classifier.kinds import kinds_for
 from classifier.kinds.base import ModelKind
 from classifier.kinds.training import Settings, Trainer
 from classifier.study import external
 from classifier.study.choices import Choices
-from classifier.study.design import Design
 from classifier.study.jobs import Job, Jobs
 from classifier.study.model import FittedModel
 from classifier.study.source import Source
@@ -62,7 +61,7 @@ class Session:
         before, self.choices = self.choices.columns, replace(self.choices, **changes)
         after = self.choices.columns
         if before and after and (before.label, before.positive) != (after.label, after.positive):
-            self.choices = replace(self.choices, thresholds={})
+            self.choices = replace(self.choices, thresholds={}, middle_zone=None)
 
     def change(self, part: str, **changes: Any) -> None:
         """Change some fields of one choice, such as the settings."""
@@ -168,24 +167,46 @@ class Session:
         """The study in use: the models as they are now set, calibrated and with thresholds."""
         if self.saved and not (self.source or self.settled):
             plain = self.saved
+        elif self.choices.final:
+            plain = self._final()
         else:
-            self.start_training()
-            jobs = {kind.name: self._start_calibration(kind) for kind in self.kinds()}
-            fitted = {name: self._wait(job) for name, job in jobs.items()}
-            parts = self.trainer(), self.plan(), self.settings(), fitted
-            plain = self.compute(
-                "study", parts, "Summarising the training rows", lambda _: self._assemble(*parts)
-            )
-        chosen = self.choices.thresholds if plain.design.classes.two_groups else {}
-        thresholds = {name: each for name, each in chosen.items() if name in plain.fitted}
+            plain = self._developed()
+        two_groups, names = plain.design.classes.two_groups, (*plain.fitted, RECOMMENDED)
+        thresholds = {n: t for n, t in self.choices.thresholds.items() if two_groups and n in names}
+        zone = self.choices.middle_zone if two_groups else None
         return self.compute(
-            "thresholds", (plain, thresholds), None, lambda _: plain.with_thresholds(thresholds)
+            "thresholds",
+            (plain, thresholds, zone),
+            None,
+            lambda _: replace(plain.with_thresholds(thresholds), middle_zone=zone),
         )
+
+    def _developed(self) -> Study:
+        self.start_training()
+        jobs = {kind.name: self._start_calibration(kind) for kind in self.kinds()}
+        fitted = {name: self._wait(job) for name, job in jobs.items()}
+        plan, settings = self.plan(), self.settings()
+        record = Record(Choices(plan=plan, settings=settings))
+        if (saved := self._saved_study(final=False)) and saved.fitted.keys() == fitted.keys():
+            record = replace(saved.record, table=None, external=None)
+        elif saved:
+            record = replace(record, summaries=saved.saved_summaries)
+        parts = self.trainer(), plan, settings, fitted
+        label = "Summarising the training rows"
+        return self.compute("study", parts, label, lambda _: Study.of(*parts, record))
+
+    def _final(self) -> Study:
+        if saved := self._saved_study(final=True):
+            return saved
+        developed, label = self._developed(), "Refitting on all patients"
+        final = self.compute("final", developed, label, developed.refitted_on_everyone)
+        folds = None if developed.design.selected_from else self.folds()
+        return self.compute("carried", (final, folds), None, lambda _: replace(final, folds=folds))
 
     def _start_fit(self, kind: ModelKind) -> Job:
         trainer, settings, saved = self.trainer(), self.settings(), self._saved_model(kind)
         work = (lambda _: saved.estimator) if saved else partial(kind.fit, trainer, settings)
-        key = trainer, kind.settings_used(settings)
+        key = trainer, kind.settings_used(settings), saved
         return self.jobs.start(f"fit {kind.name}", key, f"Training: {kind.title.lower()}", work)
 
     def _start_calibration(self, kind: ModelKind) -> Job:
@@ -210,20 +231,23 @@ class Session:
             and cohort.roles == design.roles
         )
 
-    def _saved_model(self, kind: ModelKind) -> FittedModel | None:
-        if not (self.saved and self.is_saved_split()):
+    def _saved_study(self, final: bool) -> Study | None:
+        """The opened file's study, if it is the one that the choices describe."""
+        saved = self.saved
+        if not (saved and saved.design.final == final and self.is_saved_split()):
             return None
-        same = kind.settings_used(self.settings()) == kind.settings_used(self.saved.design.settings)
-        return self.saved.fitted.get(kind.name) if same else None
+        if saved.design.settings != self.settings():
+            return None
+        if saved.cohort:
+            return saved
+        cohort = self.cohort()  # a separate test file has completed the table
+        return self.compute(
+            "restored", cohort, "Restoring", partial(saved.with_table, cohort.table)
+        )
 
-    def _assemble(
-        self, trainer: Trainer, plan: SplitPlan, settings: Settings, fitted: dict[str, FittedModel]
-    ) -> Study:
-        design, record = Design.of_training(trainer, plan, settings), Record()
-        if self.saved and all(fitted.get(name) is m for name, m in self.saved.fitted.items()):
-            record = Record(summaries=self.saved.saved_summaries)
-        record = replace(record, choices=Choices(plan=plan, settings=settings))
-        return Study(design, fitted, trainer.imputer, trainer, record)
+    def _saved_model(self, kind: ModelKind) -> FittedModel | None:
+        saved = self._saved_study(final=False)
+        return saved.fitted.get(kind.name) if saved else None
 
     # The evaluations
 

@@ -3,28 +3,37 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from classifier.compute import Progress, unwatched
+from classifier.compute import Progress, stage, unwatched
 from classifier.data.cohort import Cohort, with_text_names
 from classifier.data.matching import Answers, Newcomers
 from classifier.data.profile import fingerprint
-from classifier.data.split import Split
+from classifier.data.split import Split, SplitPlan
 from classifier.errors import InputError
 from classifier.evaluation.results import Evaluation
 from classifier.kinds import kinds_for
-from classifier.kinds.training import Trainer
+from classifier.kinds.training import Settings, Trainer
 from classifier.phrases import counted, listed
 from classifier.study import archive, classify, external, format_1, study_file
 from classifier.study.design import Design, Predictor
 from classifier.study.explain import Explanation, explain_row
 from classifier.study.lookup import find_rows
-from classifier.study.model import OWN_RULE, FittedModel, Threshold, checked_thresholds
+from classifier.study.model import (
+    FittedModel,
+    Threshold,
+    checked_thresholds,
+    fit_all,
+    with_thresholds,
+)
+from classifier.study.recommendation import recommend
 from classifier.study.study_file import Record
 from classifier.study.summary import Summary, summarise
+from classifier.study.validation import Folds, fit_folds
 
 Columns = Mapping[str, str | int | None] | None
 
@@ -43,6 +52,21 @@ class Study(Predictor):
 
     trainer: Trainer | None = None
     record: Record = field(default_factory=Record)
+    folds: Folds | None = None
+
+    @classmethod
+    def of(
+        cls,
+        trainer: Trainer,
+        plan: SplitPlan,
+        settings: Settings,
+        fitted: dict[str, FittedModel],
+        record: Record,
+    ) -> "Study":
+        """The study of models that were fitted one by one."""
+        design = Design.of_training(trainer, plan, settings)
+        choice = record.recommendation or recommend(fitted, trainer.cohort.groups)
+        return cls(design, fitted, trainer.imputer, choice, trainer=trainer, record=record)
 
     def __repr__(self) -> str:
         design = self.design
@@ -73,10 +97,7 @@ class Study(Predictor):
     def with_thresholds(self, thresholds: Mapping[str, Threshold]) -> "Study":
         """The same models, diagnosing by these thresholds. A model not named takes its default."""
         chosen = checked_thresholds(thresholds, self.fitted, self.design.classes.two_groups)
-        fitted = {
-            name: replace(model, threshold=chosen.get(name, OWN_RULE))
-            for name, model in self.fitted.items()
-        }
+        fitted = with_thresholds(self.fitted, chosen, self.recommended)
         same = all(fitted[name].threshold == each.threshold for name, each in self.fitted.items())
         record = replace(
             self.record,
@@ -85,10 +106,73 @@ class Study(Predictor):
         )
         return replace(self, fitted=fitted, record=record)
 
+    def with_middle_zone(self, low: float, high: float) -> "Study":
+        """The same, but the recommended model says "uncertain" for risks from `low` to `high`."""
+        numbers = isinstance(low, Real) and isinstance(high, Real)
+        if not (numbers and 0 <= low < high <= 1 and self.design.classes.two_groups):
+            raise InputError(
+                "A middle zone needs two groups, and two risks from 0 to 1, the lower first."
+            )
+        return replace(self, middle_zone=(float(low), float(high)))
+
+    def final(self, progress: Progress = unwatched) -> "Study":
+        """The models refitted on all patients. Their figures are those of `cross_validation`."""
+        cohort, design = self.data()[0], self.design
+        if design.final:
+            return self
+        folds = None
+        if not cohort.selected_from:
+            effort = self.record.choices.repeats, self.record.choices.folds
+            folds = fit_folds(
+                cohort, *effort, design.settings, design.plan.seed, stage(progress, 0, 0.8)
+            )
+        return replace(self.refitted_on_everyone(stage(progress, 0.8, 1)), folds=folds)
+
+    def refitted_on_everyone(self, progress: Progress) -> "Study":
+        """`final` before its cross-validation. A signature has none, and keeps its test figures."""
+        assert self.trainer
+        trainer, design, choices = self.trainer.on_everyone(), self.design, self.record.choices
+        fitted = fit_all(trainer, design.settings, progress)
+        kept = [summarise(self.on_test_rows)] if design.selected_from else []
+        record = Record(replace(choices, final=True), tuple(kept), notes=self.record.notes)
+        final = Study.of(trainer, design.plan, design.settings, fitted, record)
+        return replace(final.with_thresholds(choices.thresholds), middle_zone=self.middle_zone)
+
+    @cached_property
+    def cross_validation(self) -> Evaluation | None:
+        """The figures that a final study carries."""
+        return self.folds.evaluate(self.record.choices.thresholds) if self.folds else None
+
+    def evaluations(self, *others: Evaluation) -> list[Evaluation]:
+        """`others` and the study's own, with the one that a paper should lead with first."""
+        if not all(isinstance(each, Evaluation) for each in others):
+            raise InputError("Give only evaluations here, such as `cross_validate` returns.")
+        own = [
+            self.cross_validation,
+            self.on_test_rows if self.trainer and not self.design.final else None,
+        ]
+        found = {each.title: each for each in (*own, *others) if each}
+        return [found[title] for title in sorted(found, key=self._precedence)]
+
+    def summaries(self, *others: Evaluation) -> tuple[Summary, ...]:
+        """The same as figures without patients, together with those that came from the file."""
+        found = {each.title: each for each in self.saved_summaries}
+        found |= {each.title: summarise(each) for each in self.evaluations(*others)}
+        return tuple(found[title] for title in sorted(found, key=self._precedence))
+
+    def _precedence(self, title: str) -> int:
+        """A test set of the user's own comes before cross-validation, and a random tenth after."""
+        of_test_rows = 1 if self.design.plan.first_rows is not None else 3
+        return {external.EXTERNAL: 0, external.TEST_ROWS: of_test_rows}.get(title, 2)
+
     @cached_property
     def on_test_rows(self) -> Evaluation:
         """How the models do on the rows that were held out for testing."""
         cohort, split = self.data()
+        if self.design.final:
+            raise InputError(
+                "A final study has no test rows. Its figures are in `cross_validation`."
+            )
         known = cohort.features, cohort.labels, cohort.groups
         return external.evaluate(self, external.TEST_ROWS, *known, split.test)
 
@@ -131,14 +215,9 @@ class Study(Predictor):
 
     def to_bytes(self, *evaluations: Evaluation, with_patients: bool = False) -> bytes:
         """The study file's content; see `save`."""
-        if not all(isinstance(each, Evaluation) for each in evaluations):
-            raise InputError("Only evaluations, such as `cross_validate` gives, can be saved too.")
-        judged = [self.on_test_rows, *evaluations] if self.trainer else evaluations
-        summaries = {each.title: each for each in self.saved_summaries}
-        summaries |= {each.title: summarise(each) for each in judged}
         record = replace(
             self.record,
-            summaries=tuple(summaries.values()),
+            summaries=self.summaries(*evaluations),
             table=self.data()[0].table if with_patients else None,
             external=self.record.external if with_patients else None,
         )
@@ -176,10 +255,13 @@ class Study(Predictor):
         fitted = dict(self.fitted)
         for kind in kinds_for(len(design.class_sizes), design.settings):
             if kind.name not in fitted and kind.name in self.record.recipes:
-                model = FittedModel.fit(kind, trainer, design.settings, progress)
-                threshold = self.record.choices.thresholds.get(kind.name, OWN_RULE)
-                fitted[kind.name] = replace(model, threshold=threshold)
-        return Study(design, fitted, self.imputer or trainer.imputer, trainer, self.record)
+                fitted[kind.name] = FittedModel.fit(kind, trainer, design.settings, progress)
+        choice = self.record.recommendation
+        if not (choice and choice.model in fitted):
+            choice = self.recommendation
+        fitted = with_thresholds(fitted, self.record.choices.thresholds, choice.model)
+        imputer = self.imputer or trainer.imputer
+        return Study(design, fitted, imputer, choice, self.middle_zone, trainer, self.record)
 
 
 def explain_member(predictor: Predictor, cohort: Cohort, row: int, part: str) -> Explanation:
@@ -208,7 +290,7 @@ def load(source: Any) -> Study:
     `load("study.ccstudy").classify(new_patients)`
     """
     predictor, record = study_file.read(source)
-    study = Study(predictor.design, predictor.fitted, predictor.imputer, None, record)
+    study = Study(**vars(predictor), record=record)
     if record.table is None:
         return study
     if tuple(record.table.columns) != study.design.columns:

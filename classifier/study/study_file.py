@@ -20,6 +20,7 @@ from classifier.study.archive import CHECKSUM, MANIFEST, Members, Refusal
 from classifier.study.choices import Choices
 from classifier.study.design import Design, Predictor
 from classifier.study.model import MOST_MISSED, OWN_RULE, Calibration, FittedModel, Threshold
+from classifier.study.recommendation import Recommendation
 from classifier.study.summary import Summary
 
 FORMAT, VERSION, EXTENSION = "cancer-classifier", 2, "ccstudy"
@@ -35,6 +36,7 @@ class Record:
     comparison : as `comparison.saving` writes it
     notes : what was skipped or changed in reading the table
     table, external : the patients, and those of the external validation, if they are to be kept
+    recommendation : as saved, which may name one of `recipes`
     recipes : the models that are not in the file, and are fitted again once the patients are there
     unknown_kinds : the models of an opened file that this installation has no kind for
     """
@@ -45,6 +47,7 @@ class Record:
     notes: tuple[str, ...] = ()
     table: pd.DataFrame | None = None
     external: pd.DataFrame | None = None
+    recommendation: Recommendation | None = None
     recipes: tuple[str, ...] = ()
     unknown_kinds: tuple[str, ...] = ()
 
@@ -59,6 +62,8 @@ class Manifest:
     thresholds: dict[str, Threshold]
     summaries: tuple[Summary, ...]
     choices: Choices
+    recommendation: Recommendation
+    defaults: dict[str, Threshold]
     notes: tuple[str, ...] = ()
     recipes: tuple[str, ...] = ()
     imputer: dict[str, Any] | None = None
@@ -90,7 +95,9 @@ def pack(predictor: Predictor, record: Record) -> bytes:
         {name: predictor.fitted[name].calibration for name in models},
         {name: rule for name, rule in predictor.thresholds.items() if name in models},
         record.summaries,
-        choices,
+        replace(choices, middle_zone=predictor.middle_zone),
+        record.recommendation or predictor.recommendation,
+        {name: predictor.fitted[name].default for name in models},
         record.notes,
         tuple(dict.fromkeys([*record.recipes, *(name for name in parts if name not in models)])),
         shelve(_IMPUTER, {key: getattr(imputer, key) for key in _IMPUTER_PARTS})
@@ -123,12 +130,20 @@ def read(source: Any) -> tuple[Predictor, Record]:
             manifest.notes,
             table,
             external,
+            manifest.recommendation,
             manifest.recipes,
             unknown,
         )
     except Refusal as refusal:
         raise InputError(*refusal.args) from None
-    except (*ZIP_DAMAGE, msgspec.MsgspecError, TypeError, AttributeError):
+    except (
+        *ZIP_DAMAGE,
+        msgspec.MsgspecError,
+        TypeError,
+        AttributeError,
+        LookupError,
+        ZeroDivisionError,
+    ):
         raise InputError(
             "This file is cut short, damaged or altered. Use the file as it was downloaded, or "
             "train and save again."
@@ -177,15 +192,25 @@ def _predictor(manifest: Manifest, members: Members) -> Predictor:
         kind, line = KINDS[name], manifest.calibrations[name]
         require(n_classes == 2 or kind.many_classes)
         require(len(line.slopes) == len(line.intercepts) == (1 if n_classes == 2 else n_classes))
-        require(min(line.slopes) > 0 and len(line.cutoffs) == MOST_MISSED + 1)
+        require(
+            min(line.slopes) > 0
+            and len(line.cutoffs) == MOST_MISSED + 1
+            and 0 < line.prevalence < 1
+        )
         estimator = kind.from_arrays(shelf(name, manifest.models[name]))
-        fitted[name] = FittedModel(kind, estimator, line, manifest.thresholds.get(name, OWN_RULE))
+        rules = (each.get(name, OWN_RULE) for each in (manifest.thresholds, manifest.defaults))
+        fitted[name] = FittedModel(kind, estimator, line, next(rules), next(rules))
     if not fitted:
         raise Refusal(f"This file holds only {quoted(manifest.models)}. Update to open it.")
-    if manifest.imputer is None:
-        require(fitted.keys() <= format_1.MODELS)
-        return Predictor(design, fitted, None)
-    return Predictor(design, fitted, _imputer(shelf(_IMPUTER, manifest.imputer), design))
+    require(manifest.imputer is not None or fitted.keys() <= format_1.MODELS)
+    imputer = (
+        None if manifest.imputer is None else _imputer(shelf(_IMPUTER, manifest.imputer), design)
+    )
+    choice = manifest.recommendation
+    if choice.model not in fitted:
+        stand_in = next((n for n, m in fitted.items() if m.kind.is_preferred), next(iter(fitted)))
+        choice = Recommendation(stand_in, "It stands in for a better model that the file lacks.")
+    return Predictor(design, fitted, imputer, choice, manifest.choices.middle_zone)
 
 
 def _check_design(design: Design) -> None:

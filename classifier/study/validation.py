@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -18,20 +19,29 @@ from classifier.data.split import (
     with_validation_set_aside,
 )
 from classifier.errors import InputError, require_type
-from classifier.evaluation.results import BASELINE, BASELINE_TITLE, Evaluation, Predictions
+from classifier.evaluation.results import (
+    BASELINE,
+    BASELINE_TITLE,
+    RECOMMENDED,
+    RECOMMENDED_TITLE,
+    Evaluation,
+    Predictions,
+)
 from classifier.kinds import kinds_for
 from classifier.kinds.training import Settings, Trainer
 from classifier.models.base import require_number
+from classifier.models.blas import one_blas_thread
 from classifier.study.averaging import Averager
 from classifier.study.design import Design, Predictor
 from classifier.study.model import (
-    OWN_RULE,
-    Calibration,
+    FittedModel,
     Output,
     Threshold,
     checked_thresholds,
     fit_all,
+    with_thresholds,
 )
+from classifier.study.recommendation import recommend
 
 # Up to so many cells: so many folds, so many repeats. Larger tables gain less from repeating.
 _EFFORT = [(60_000, 10, 5), (300_000, 5, 2), (3_000_000, 5, 1), (np.inf, 3, 1)]
@@ -41,7 +51,9 @@ class Fold(NamedTuple):
     """What one set of models said about the rows held out from it."""
 
     rows: Integers
-    outputs: dict[str, tuple[Output, Calibration]]
+    outputs: dict[str, Output]
+    models: dict[str, FittedModel]  # without their estimators
+    recommended: str
     cautions: list[str]
 
 
@@ -61,14 +73,16 @@ class Folds:
         width = 1 if n_classes == 2 else n_classes
         predictions = {
             name: Predictions(np.empty_like(numbers), np.empty((*numbers.shape, width)))
-            for name in self.repeats[0][0].outputs
+            for name in [*self.repeats[0][0].outputs, RECOMMENDED]
         }
         for repeat, folds in enumerate(self.repeats):
             for number, fold in enumerate(folds):
                 places = repeat, np.searchsorted(rows, fold.rows)
                 numbers[places] = number
-                for name, (output, calibration) in fold.outputs.items():
-                    called, _, log_odds = calibration.judge(output, thresholds.get(name, OWN_RULE))
+                models = with_thresholds(fold.models, thresholds, fold.recommended)
+                for name in predictions:
+                    own = fold.recommended if name == RECOMMENDED else name
+                    called, _, log_odds = models[own].judge(fold.outputs[own])
                     predictions[name].called[places] = called
                     predictions[name].log_odds[places] = log_odds
         kinds = kinds_for(n_classes, self.settings)
@@ -83,6 +97,7 @@ class Folds:
             *with_baseline(
                 predictions, {kind.name: kind.title for kind in kinds}, tuple(cohort.class_sizes())
             ),
+            mode(fold.recommended for folds in self.repeats for fold in folds),
             tuple(
                 filter(None, dict.fromkeys([*cautions, *(k.in_cross_validation for k in kinds)]))
             ),
@@ -96,12 +111,11 @@ class Folds:
         learning = np.setdiff1d(self.cohort.usable, held_out)
         split = with_validation_set_aside(self.cohort, learning, held_out, self.seed)
         trainer = Trainer(self.cohort, split, self.seed)
-        fitted = {
-            name: replace(model, threshold=thresholds.get(name, OWN_RULE))
-            for name, model in fit_all(trainer, self.settings, progress).items()
-        }
+        fitted = fit_all(trainer, self.settings, progress)
+        choice = recommend(fitted, self.cohort.groups)
         design = Design.of_training(trainer, SplitPlan(seed=self.seed), self.settings)
-        return Predictor(design, fitted, trainer.imputer)
+        fitted = with_thresholds(fitted, thresholds, choice.model)
+        return Predictor(design, fitted, trainer.imputer, choice)
 
 
 def cross_validate(
@@ -178,7 +192,8 @@ def fit_folds(
             Trainer(cohort, split, seed, 1 if side_by_side else -1), settings, progress
         )
 
-    fitted = map_watched(fit, tasks, thread_count(-1 if side_by_side else 1), progress)
+    with one_blas_thread():
+        fitted = map_watched(fit, tasks, thread_count(-1 if side_by_side else 1), progress)
     by_repeat = [fitted[start : start + folds] for start in range(0, len(fitted), folds)]
     return Folds(cohort, settings, seed, by_repeat)
 
@@ -194,7 +209,10 @@ def with_baseline(
     log_odds = logit(shares[1:] if len(shares) == 2 else shares)
     called = np.broadcast_to(shares.argmax(), shape)
     guess = Predictions(called, np.broadcast_to(log_odds, (*shape, len(log_odds))))
-    return predictions | {BASELINE: guess}, titles | {BASELINE: BASELINE_TITLE}
+    return predictions | {BASELINE: guess}, titles | {
+        RECOMMENDED: RECOMMENDED_TITLE,
+        BASELINE: BASELINE_TITLE,
+    }
 
 
 def _fit_fold(trainer: Trainer, settings: Settings, progress: Progress) -> Fold:
@@ -205,6 +223,8 @@ def _fit_fold(trainer: Trainer, settings: Settings, progress: Progress) -> Fold:
         outputs = {name: model.output(held_out) for name, model in models.items()}
     return Fold(
         trainer.split.test,
-        {name: (outputs[name], model.calibration) for name, model in models.items()},
+        outputs,
+        {name: replace(model, estimator=None, losses=None) for name, model in models.items()},
+        recommend(models, trainer.cohort.groups).model,
         [model.kind.caution(model.estimator) for model in models.values()],
     )

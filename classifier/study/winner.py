@@ -11,9 +11,9 @@ from classifier.data.split import Split, SplitPlan
 from classifier.errors import InputError, require_type
 from classifier.kinds import pipeline
 from classifier.kinds.training import Settings, Trainer
-from classifier.study.design import Design
 from classifier.study.model import FittedModel
 from classifier.study.study import Columns, Study
+from classifier.study.study_file import Record
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Winner:
         results = self.study.classify(
             table, {**dict.fromkeys(absent), **(columns or {})}, **answers
         )
-        return results.filter(regex="_(diagnosis|risk)$")
+        return results.filter(like=f"{pipeline.KIND.name}_")
 
 
 def refit(
@@ -59,6 +59,7 @@ def refit(
     trainer = Trainer(cohort, Split(rows, rows[:0], rows[:0], rows), comparison.protocol.seed)
     settings = Settings(winner=recipe)
     model = FittedModel.fit(pipeline.KIND, trainer, settings, progress)
-    design = Design.of_training(trainer, SplitPlan(seed=trainer.seed), settings)
-    study = Study(design, {model.kind.name: model}, trainer.imputer)
+    study = Study.of(
+        trainer, SplitPlan(seed=trainer.seed), settings, {model.kind.name: model}, Record()
+    )
     return Winner(recipe.name, model.estimator.features, model.describe_threshold(), study)

@@ -168,6 +168,7 @@ def _as_trained(source: Source, saved: Study, choices: Choices) -> Choices:
         choices,
         columns=columns,
         plan=plan,
+        final=design.final,
         settings=replace(design.settings, winner=None),
         adopted=Adopted(columns, plan, signature, design.settings.winner),
     )

@@ -5,7 +5,7 @@ import pandas as pd
 
 from classifier.charts import training
 from classifier.data.imputation import Imputer
-from classifier.models import GradientLogistic, ID3Forest
+from classifier.models import GradientLogistic, ID3Forest, RiskEquation
 from classifier.models.descent import LARGE_TABLE
 from classifier.ui import frame  # noqa: F401 (imports what the pages need)
 
@@ -19,7 +19,10 @@ def warm_up() -> None:
     few = values[:40], labels[:40]
     training.descent_curve(GradientLogistic(epochs=1).fit(*few).history_, None, "cost").to_json()
     for layout in (np.asfortranarray, np.ascontiguousarray):
-        ID3Forest(2).fit(layout(few[0]), few[1]).predict(few[0])
+        ID3Forest(2).fit(layout(few[0]), few[1]).predict_risk(few[0])
+        equation = RiskEquation().fit(layout(few[0]), few[1])
+        for method in (equation.predict, equation.score_errors, equation.contributions):
+            method(layout(few[0]))
     table = pd.DataFrame(few[0])
     Imputer.fit(table, few[1]).complete(table, 0)
     GradientLogistic(epochs=1).fit(values, labels[: len(values)])

@@ -40,7 +40,7 @@ def test_risks_follow_the_formula_and_leave_the_votes_alone(table):
         model.shrinkage_ = shrinkage
         expected = by_tree(model, X, model.shrinkage_).mean(axis=0)
         np.testing.assert_allclose(model.predict_risk(X), expected, atol=1e-12)
-        votes, _ = model._votes_and_risks(model.encode(X))
+        votes, _ = model.votes_and_risks(X)
         np.testing.assert_array_equal(votes, model.predict_proba(X))
 
 

@@ -1,7 +1,7 @@
 """The patients of a second table, read cell by cell as the training table's were."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -111,12 +111,15 @@ class Terms:
     roles: Roles
     classes: Classes
     profile: Profile
+    units: dict[str, str] = field(default_factory=dict, kw_only=True)
 
     @classmethod
     def of(cls, cohort: Cohort, rows: Integers) -> "Terms":
         """The terms that these training rows set."""
         columns = tuple(cohort.table.columns.tolist())
-        return cls(columns, cohort.roles, cohort.classes, Profile.of(cohort, rows))
+        return cls(
+            columns, cohort.roles, cohort.classes, Profile.of(cohort, rows), units=cohort.units
+        )
 
     def read(self, table: pd.DataFrame, answers: Answers, diagnosed: bool = False) -> Newcomers:
         """Read a second table. With `diagnosed`, it must also hold known diagnoses."""
@@ -152,6 +155,7 @@ class Terms:
         id_column = answers.patient_id or found.get(roles.patient_id or "")
         ids = None if id_column is None else as_text(table[find_columns(table, [id_column])[0]])
         used = {id_column, *(found.get(name) for name in (*roles.features, roles.label))}
+        used.add(found.get(roles.current_test or "") if diagnosed else None)
         extra = [name for name in table.columns.tolist() if name not in used]
         features, doubts, unread = self._read_cells(matched, answers)
         if not any(each.doubt is Doubt.ORDER for each in questions):

@@ -63,6 +63,7 @@ class ID3Forest(TableClassifier):
     """
 
     two_classes_only = False
+    shrinkage_: float | None
     _risk_cache: tuple[Trees, float, Floats] | None = None
 
     def __init__(
@@ -106,7 +107,16 @@ class ID3Forest(TableClassifier):
         The trees are those that vote, but each leaf is drawn towards the nodes above it, and the
         more so the fewer rows they hold.
         """
-        return self._votes_and_risks(self.encode(X))[1]
+        return self.votes_and_risks(X)[1]
+
+    def votes_and_risks(self, X: Any) -> tuple[Floats, Floats]:
+        """What `predict_proba` and `predict_risk` give, from one walk of the trees."""
+        values, cache = self.encode(X), self._risk_cache
+        shrinkage = USUAL_SHRINKAGE if self.shrinkage_ is None else float(self.shrinkage_)
+        if cache is None or cache[0] is not self.trees_ or cache[1] != shrinkage:
+            cache = self._risk_cache = self.trees_, shrinkage, node_risks(self.trees_, shrinkage)
+        shares, later = self._tally(values, cache[2])
+        return shares, _with_first_class(later)
 
     @property
     def feature_importances_(self) -> Floats:
@@ -181,15 +191,6 @@ class ID3Forest(TableClassifier):
 
     def _shares(self, values: Floats) -> Floats:
         return self._tally(values, np.empty((0, 0)))[0]
-
-    def _votes_and_risks(self, values: Floats) -> tuple[Floats, Floats]:
-        """What `predict_proba` and `predict_risk` give, from one walk of the trees."""
-        cache = self._risk_cache
-        if cache is None or cache[0] is not self.trees_ or cache[1] != self.shrinkage_:
-            by_node = node_risks(self.trees_, float(self.shrinkage_))
-            cache = self._risk_cache = self.trees_, self.shrinkage_, by_node
-        shares, later = self._tally(values, cache[2])
-        return shares, _with_first_class(later)
 
     def _tally(self, values: Floats, by_node: Floats) -> tuple[Floats, Floats]:
         def tally(span: slice) -> tuple[Floats, Floats]:

@@ -19,8 +19,11 @@ def show(space: Workspace, kind: ModelKind) -> None:
     if own := _file_of(kind.name):
         own.show(space, kind)
     else:
-        model, classes = space.model(kind), space.trainer().cohort.classes.names
-        blocks(derived("description", type(model).describe, model, classes), kind.name)
+        model, cohort = space.model(kind), space.trainer().cohort
+        blocks(
+            derived("description", type(model).describe, model, cohort.classes.names, cohort.units),
+            kind.name,
+        )
 
 
 def first_title(kinds: list[ModelKind]) -> str | None:
