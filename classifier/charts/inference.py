@@ -10,24 +10,29 @@ import plotly.graph_objects as go
 from classifier.charts import theme
 from classifier.charts.theme import Trace, axis, line, plain, reference
 from classifier.inference.fewest import FewestFeatures
-from classifier.inference.wording import ratio_text
+from classifier.inference.wording import contrast_text, ratio_text
 from classifier.phrases import number_text, shorten
 
-MOST_TERMS = 40
+MOST_TERMS = 20
 WIDEST = 1000.0  # a forest plot's axis ends here, and at its reciprocal
 _SHARE = {"tickformat": ".0%", "range": [-0.02, 1.02]}
 
 
-def forest_plot(table: pd.DataFrame, disease: str, measure: str = "Odds ratio") -> go.Figure:
+def forest_plot(
+    table: pd.DataFrame,
+    disease: str,
+    units: Mapping[str, str] | None = None,
+    measure: str = "Odds ratio",
+) -> go.Figure:
     """Adjusted and crude ratios with their intervals, from the table of `odds_ratios`.
 
-    An arrowhead marks an interval that runs off the axis. Of many terms, the clearest are shown.
+    An arrowhead marks an interval that runs off the axis. Of many terms the first are shown, so
+    put the clearest there.
     """
     title = f"{measure}s, with 95% intervals"
     if len(table) > MOST_TERMS:
-        title += f": the {MOST_TERMS} of {len(table):,} with the smallest p"
-        clearest = table["p"].fillna(table["crude_p"]).to_numpy().argsort(kind="stable")
-        table = table.iloc[np.sort(clearest[:MOST_TERMS])]
+        title += f": the clearest {MOST_TERMS} of {len(table):,}"
+        table = table.iloc[:MOST_TERMS]
     series = {
         name: figures
         for name, prefix in (("Adjusted", ""), ("Crude", "crude_"))
@@ -49,7 +54,7 @@ def forest_plot(table: pd.DataFrame, disease: str, measure: str = "Odds ratio") 
         ticktext=[number_text(tick) for tick in ticks],
     )
     places = {"range": [len(table) - 0.5, -0.5]}
-    y = theme.named_axis([_term_label(row) for _, row in table.iterrows()], **places)
+    y = theme.named_axis([_term_label(row, units or {}) for _, row in table.iterrows()], **places)
     layout: Trace = {}
     for name, figures in list(series.items())[:1]:
         texts = [ratio_text(*row) or "no estimate" for row in figures]
@@ -59,16 +64,13 @@ def forest_plot(table: pd.DataFrame, disease: str, measure: str = "Odds ratio") 
             | {"xanchor": "left", "yanchor": "bottom"}
         ]
         traces.append(line([], [], yaxis="y2", showlegend=False))  # an unused axis is not drawn
-    return theme.figure(title, traces, x, y, 160 + 34 * len(table), **layout)
+    return theme.figure(title, traces, x, y, 150 + (18 + 6 * len(series)) * len(table), **layout)
 
 
-def _term_label(row: pd.Series) -> str:
-    if row["category"]:
-        category, against = shorten(row["category"], 14), shorten(row["reference"], 14)
-        detail = f": {category} vs {against}"
-    else:
-        detail = f", per {number_text(row['step'])}"
-    return shorten(row["feature"], 50 - len(detail)) + detail
+def _term_label(row: pd.Series, units: Mapping[str, str]) -> str:
+    brief = {"category": shorten(row["category"], 22), "reference": shorten(row["reference"], 12)}
+    detail = (": " if row["category"] else ", ") + contrast_text(dict(row) | brief, units)
+    return shorten(row["feature"], max(50 - len(detail), 10)) + detail
 
 
 def _intervals(

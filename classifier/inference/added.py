@@ -29,8 +29,8 @@ from classifier.inference.sample import (
     unit_of,
 )
 from classifier.inference.terms import make_terms
-from classifier.inference.wording import p_text
-from classifier.phrases import quoted
+from classifier.inference.wording import change_text, p_text
+from classifier.phrases import counted, quoted
 
 _UNTESTED = LikelihoodRatio(nan, 0, nan)
 
@@ -71,7 +71,7 @@ def added_value(
 ) -> AddedValue:
     """Whether the `new` features improve a logistic regression on the `base` ones.
 
-    base : the usual features, which may be none
+    base : the usual features, which may be none, or include `cohort.current_test`
     threshold : the risk from which one would act; by default the share who have the disease
 
     Example: `added_value(cohort, base=["age", "BMI"], new=["resistin"]).sentence`
@@ -82,7 +82,7 @@ def added_value(
     if both := [name for name in new if name in base]:
         raise InputError(f"{quoted(both)} cannot be both usual and new. Remove it from one list.")
     refuse_selected(cohort)
-    sample = Sample.of(cohort, base + new)
+    sample, left_out = _with_todays_test(Sample.of(cohort, base + new), cohort.current_test)
     diseased = diseased_in(cohort, sample)
     if threshold is None:
         threshold = min(float(f"{diseased.mean():.2g}"), 0.99)
@@ -103,14 +103,23 @@ def added_value(
         [
             _verdict(base, new, cohort.classes.names, test.p, aucs.difference, methods[0]),
             f"In patients held out, the AUC goes from {aucs.second.value:.3f} to "
-            f"{aucs.first.value:.3f}, a change of {_change(aucs.difference, 1, 3)}.",
+            f"{aucs.first.value:.3f}, a change of {change_text(aucs.difference)}.",
             f"Acting from a risk of {100 * threshold:.3g}%, the cases of "
             f"{quoted(cohort.classes.names[1:])} found in 100 patients, net of false alarms, "
-            f"change by {_change(benefit, 100, 1)}.",
+            f"change by {change_text(benefit, 100, 1)}.",
+            *left_out,
         ]
     )
     measures = aucs.second, aucs.first, aucs.difference
     return AddedValue(base, new, *test, *measures, threshold, benefit, sentence, tuple(methods))
+
+
+def _with_todays_test(sample: Sample, name: str | None) -> tuple[Sample, list[str]]:
+    """The rows that had the test, as any marker would improve on a result that was filled in."""
+    if name not in sample.names or not (gaps := sample.gaps[sample.names.index(name)]).any():
+        return sample, []
+    left_out = f"This leaves out {counted(int(gaps.sum()), 'row')} without {quoted([name])}."
+    return sample.only_rows(~gaps), [left_out]
 
 
 def _test(
@@ -178,11 +187,3 @@ def _verdict(
     if gain.low > 0:
         return f"{claim} ({p_text(p)})."
     return f"{claim} ({p_text(p)}), but a gain in AUC is not certain."
-
-
-def _change(estimate: Estimate, factor: int, digits: int) -> str:
-    value, low, high = (
-        f"{factor * part:+z.{digits}f}".replace("-", "−")
-        for part in (estimate.value, estimate.low, estimate.high)
-    )
-    return value if isnan(estimate.low) else f"{value} (plausibly {low} to {high})"

@@ -10,6 +10,7 @@ from classifier.inference.sample import Mask, Sample
 from classifier.inference.terms import Term, encode, owners
 
 COLLINEAR = 10_000  # a variance inflation factor that only rounding keeps finite
+OVERLAPPING = 10  # one that makes a ratio unstable
 
 
 class Overlap(NamedTuple):

@@ -41,10 +41,20 @@ class FewestFeatures:
     tolerance: float
 
     @property
+    def beats_chance(self) -> bool:
+        """Whether the `count` features do clearly better than chance."""
+        return bool(self.curve["low"][self.count] > 0.5)
+
+    @property
+    def is_smaller(self) -> bool:
+        """Whether a set short of all features is worth using."""
+        return self.beats_chance and self.count < self.curve.index[-1]
+
+    @property
     def sentence(self) -> str:
         """The answer in plain words."""
         aucs, total = self.curve["auc"], int(self.curve.index[-1])
-        if (self.curve["low"] <= 0.5).all():
+        if not self.beats_chance:
             return "No number of these features does clearly better than chance."
         if self.count == total:
             return f"No smaller set does nearly as well as all features (AUC {aucs[total]:.3f})."
@@ -98,7 +108,9 @@ def fewest_features(
         pd.Index([*counts, total], name="features"),
         ["auc", "low", "high"],
     )
-    count = int(min(curve.index[curve["auc"] >= aucs[-1].value - tolerance], default=total))
+    # Where all features together drown in noise, matching them is no achievement.
+    enough = (curve["auc"] >= aucs[-1].value - tolerance) & (curve["low"] > 0.5)
+    count = int(min(curve.index[enough], default=total))
     if count == total:
         return FewestFeatures(curve, total, sample.names, (1.0,) * total, tolerance)
     chosen = _select(prepare_fold(sample, diseased, np.zeros(len(diseased), bool)), total, count)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, ndtr
+from scipy.special import ndtr
 from scipy.stats import false_discovery_control
 
 from classifier.compute import Progress, map_on_threads, spans, thread_count, unwatched
@@ -25,6 +25,7 @@ from classifier.inference.aucs import (
 )
 from classifier.inference.cutoffs import YOUDEN, choose_cutoff, scan
 from classifier.inference.folds import held_out_rows, number_folds
+from classifier.inference.rare import category_p, guard_rare_values
 from classifier.inference.sample import Mask, Sample, diseased_in, refuse_selected, require_share
 from classifier.phrases import listed, quoted
 
@@ -70,6 +71,8 @@ def single_markers(
     auc[:], p[:] = np.maximum(auc, 1 - auc), 2 * ndtr(-np.abs(p))
     direction = np.where(side > 0, "higher", "lower").astype(object)
     flagged = np.full(len(auc), "", object)
+    numbers = np.array([name not in sample.categories for name in sample.names])
+    p[numbers] = guard_rare_values(sample.values[numbers], diseased, p[numbers])
     _name_yes_or_no(sample.values, side, cutoff, flagged)
     for place, name in enumerate(sample.names):
         if name in sample.categories and not isnan(auc[place]):
@@ -192,21 +195,11 @@ def _category(
     categories = sample.categories[sample.names[0]]
     return (
         nan if np.isnan(placed).all() else float(np.nanmean(placed).clip(0, 1)),
-        _independence(codes, diseased, sample.patients),
+        category_p(codes, diseased, sample.patients),
         float(calls[:, diseased].mean()),
         float(1 - calls[:, ~diseased].mean()),
         listed([categories[code] for code in np.unique(codes) if flagged[code]]),
     )
-
-
-def _independence(codes: Integers, diseased: Mask, patients: Integers) -> float:
-    """The p of Pearson's chi-squared test, less the effect of repeated patients."""
-    residuals, sizes = diseased - diseased.mean(), np.bincount(codes)
-    excess = np.bincount(codes, residuals)[sizes > 0]
-    statistic = (excess**2 / sizes[sizes > 0]).sum() / diseased.var()
-    cells = np.bincount(pd.factorize(patients * len(sizes) + codes)[0], residuals)
-    design_effect = max(cells @ cells / (residuals @ residuals), 1)
-    return float(chdtrc(len(excess) - 1, statistic / design_effect))
 
 
 def _name_yes_or_no(values: Floats, side: Floats, cutoff: Floats, flagged: Any) -> None:

@@ -13,6 +13,11 @@ from classifier.inference.ratios import Ratios, Steps, estimate_ratios
 from classifier.inference.sample import Sample, diseased_in
 from classifier.phrases import quoted
 
+UNLIKE_WEIGHTS = (
+    "These ratios describe associations, not causes. The risk equation's weights differ, because "
+    "they are shrunk towards no effect in order to predict new patients well."
+)
+
 
 def odds_ratios(
     cohort: Cohort,
@@ -21,19 +26,22 @@ def odds_ratios(
     steps: Steps = None,
     references: Mapping[str, Any] | None = None,
     complete_cases: bool = False,
+    adjust: bool = True,
     seed: int = 0,
     progress: Progress = unwatched,
 ) -> pd.DataFrame:
     """The odds ratios of the disease: a row for each number, and each "column: category".
 
     features : those to adjust for each other; by default all
-    steps : the rise that a number's ratio is for, by default 1; "auto" picks powers of ten
+    steps : the rise that a number's ratio is for, by default 1; "auto", for all or for one,
+        is a round number near the standard deviation
     references : the category that the others are compared with
     complete_cases : leave out rows with gaps, rather than impute them
+    adjust : false gives only the crude ratios
 
-    The columns are `ratio`, `low`, `high` and `p`; the same with `crude_` before them; `feature`,
-    `category`, `reference`, `step`, the rows in which the feature is `recorded`, and a `note`,
-    which also says why a ratio is NaN.
+    The columns are `ratio`, `low`, `high`, `p` and the whole feature's `overall_p`; the same with
+    `crude_` before them; `feature`, `category`, `reference`, `step`, the rows in which the feature
+    is `recorded`, and a `note`, which also says why a ratio is NaN.
 
     Example: `odds_ratios(cohort, ["age", "smoker"], steps={"age": 10}).loc["age", "ratio"]`
     """
@@ -43,6 +51,7 @@ def odds_ratios(
         steps=steps,
         references=references,
         complete_cases=complete_cases,
+        adjust=adjust,
         seed=seed,
         progress=progress,
     ).table
@@ -55,6 +64,7 @@ def fit_odds_ratios(
     steps: Steps = None,
     references: Mapping[str, Any] | None = None,
     complete_cases: bool = False,
+    adjust: bool = True,
     seed: int = 0,
     progress: Progress = unwatched,
 ) -> Ratios:
@@ -65,13 +75,12 @@ def fit_odds_ratios(
     sample = Sample.of(cohort, features)
     family = Logistic(diseased_in(cohort, sample), cohort.classes.names)
     ratios = estimate_ratios(
-        cohort, sample, family, steps, references, complete_cases, seed, progress
+        cohort, sample, family, steps, references, complete_cases, adjust, seed, progress
     )
     healthy, disease = (quoted([name]) for name in cohort.classes.names)
     methods = (
         f"A ratio above 1 means higher odds of {disease} rather than {healthy}.",
         *ratios.methods,
-        "These ratios describe associations. The risk equation's weights differ, because they "
-        "are shrunk towards no effect in order to predict new patients well.",
+        UNLIKE_WEIGHTS,
     )
     return replace(ratios, methods=methods)

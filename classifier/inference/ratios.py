@@ -9,25 +9,36 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from classifier.compute import Progress, stage
+from classifier.compute import Progress, stage, unwatched
 from classifier.data.arrays import Floats
 from classifier.data.cohort import Cohort
 from classifier.errors import InputError
-from classifier.inference.collinearity import COLLINEAR, Overlap, overlaps, recorded_collinearity
+from classifier.inference.collinearity import (
+    COLLINEAR,
+    OVERLAPPING,
+    Overlap,
+    overlaps,
+    recorded_collinearity,
+)
 from classifier.inference.family import Family
 from classifier.inference.imputation import filled
-from classifier.inference.pooling import effects
-from classifier.inference.regression import FEW_PATIENTS, count_events, obstacle, regress
-from classifier.inference.sample import Sample, find_features, unit_of
+from classifier.inference.pooling import effects, likelihood_ratio
+from classifier.inference.regression import (
+    FEW_PATIENTS,
+    Regression,
+    count_events,
+    obstacle,
+    regress,
+)
+from classifier.inference.sample import Sample, find_each, unit_of
 from classifier.inference.terms import Term, encode, make_terms
 from classifier.phrases import counted, number_text, quoted
 
-Steps = Mapping[str, float] | Literal["auto"] | None
+Steps = Mapping[str, float | Literal["auto"]] | Literal["auto"] | None
 
 MOST_CRUDE = 2000
 COMFORTABLE_EVENTS_A_TERM = 10
-OVERLAPPING = 10
-_COLUMNS = ["ratio", "low", "high", "p"]
+_COLUMNS = ["ratio", "low", "high", "p", "overall_p"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +73,7 @@ def estimate_ratios(
     steps: Steps,
     references: Mapping[str, Any] | None,
     complete_cases: bool,
+    adjust: bool,
     seed: int,
     progress: Progress,
 ) -> Ratios:
@@ -86,7 +98,8 @@ def estimate_ratios(
     sizes = _steps(cohort, terms, steps)
     work = _Work(sample, family, unit_of(cohort), terms, cautions)
     work.fit_crude(stage(progress, 0, 0.15))
-    work.fit_adjusted(seed, stage(progress, 0.15, 1))
+    if adjust:
+        work.fit_adjusted(seed, stage(progress, 0.15, 1))
     table = work.table(sizes)
     progress(1.0)
     counts = len(sample.rows), sample.n_patients, work.imputations
@@ -126,7 +139,7 @@ class _Work:
                 self._note(own, f"It has no crude ratio: {reason}.")
                 continue
             regression = regress(sample, family, own)
-            self.crude.update(zip(regression.terms, effects(regression), strict=True))
+            self.crude |= _figures(regression)
             if regression.penalised:
                 self._note(
                     own,
@@ -151,8 +164,7 @@ class _Work:
             return
         collinear, needed = recorded_collinearity(self.varying, self.sample)
         regression = regress(self.sample, self.family, needed, seed, stage(progress, 0, 0.7))
-        found = effects(regression, stage(progress, 0.7, 1))
-        self.adjusted = dict(zip(regression.terms, found, strict=True))
+        self.adjusted = _figures(regression, stage(progress, 0.7, 1))
         encoded = encode(needed, filled(regression.sample, regression.draws[0]))
         self._judge(dict(zip(needed, overlaps(needed, encoded), strict=True)) | collinear)
         self.method = "Firth" if regression.penalised else "maximum likelihood"
@@ -227,13 +239,23 @@ class _Work:
         )
 
     def _ratios(self, found: dict[Term, Floats], steps: list[float]) -> Floats:
-        figures = np.array([found.get(term, [nan] * 4) for term in self.terms])
+        figures = np.array([found.get(term, [nan] * len(_COLUMNS)) for term in self.terms])
         figures[:, :3] *= np.nan_to_num(steps, nan=1)[:, None]
         vast = (np.abs(figures[:, :3]) > 700).any(axis=1)
         self._note([self.terms[i] for i in np.flatnonzero(vast)], "A ratio is too vast to write.")
         figures[vast, :3] = nan
         figures[:, :3] = np.exp(figures[:, :3])
         return figures
+
+
+def _figures(regression: Regression, progress: Progress = unwatched) -> dict[Term, Floats]:
+    """Each term's effect and p, then its feature's p, which no choice of reference changes."""
+    found = effects(regression, progress)
+    overall, features = found[:, -1].copy(), [term.feature for term in regression.terms]
+    for name in dict.fromkeys(features):
+        if len(own := [place for place, each in enumerate(features) if each == name]) > 1:
+            overall[own] = likelihood_ratio(regression, own).p
+    return dict(zip(regression.terms, np.column_stack([found, overall]), strict=True))
 
 
 def _complete_rows(sample: Sample, family: Family) -> tuple[Sample, Family]:
@@ -243,25 +265,30 @@ def _complete_rows(sample: Sample, family: Family) -> tuple[Sample, Family]:
 def _by_feature(cohort: Cohort, given: Any, argument: str) -> dict[str, Any]:
     if not isinstance(given, Mapping):
         raise InputError(f"Give {argument} as a dictionary with an entry for each feature to set.")
-    return {find_features(cohort, [name])[0]: value for name, value in given.items()}
+    return dict(zip(find_each(cohort, given), given.values(), strict=True))
 
 
 def _steps(cohort: Cohort, terms: list[Term], steps: Steps) -> list[float]:
     """The rise that each term's ratio is for. NaN for a category."""
-    automatic = isinstance(steps, str) and steps == "auto"
-    given = {} if steps is None or automatic else _by_feature(cohort, steps, "steps")
+    if isinstance(steps, str) and steps == "auto":
+        steps = {term.feature: "auto" for term in terms}
+    wanted = {} if steps is None else _by_feature(cohort, steps, "steps")
+    given = {name: step for name, step in wanted.items() if str(step) != "auto"}
     categorical = {term.feature for term in terms if term.level is not None}
     for name, step in given.items():
         if name in categorical:
             raise InputError(f"Column {quoted([name])} holds categories. Give it no step.")
         if not (isinstance(step, int | float | np.number) and 0 < step < inf):
             raise InputError(f"The step of {quoted([name])} is {step!r}. Give a number above 0.")
-    usual = _round_step if automatic else lambda term: 1.0
-    return [
-        float(given.get(term.feature, usual(term))) if term.level is None else nan for term in terms
-    ]
+    automatic = {term.feature: _round_step(term) for term in terms if term.feature in wanted}
+    sizes = automatic | given
+    return [float(sizes.get(term.feature, 1)) if term.level is None else nan for term in terms]
 
 
 def _round_step(term: Term) -> float:
-    """The largest power of ten within about two standard deviations."""
-    return 10.0 ** floor(log10(2 * term.scale)) if term.scale else 1.0
+    """The round number nearest to a standard deviation, so that the terms' ratios compare."""
+    if not term.scale:
+        return 1.0
+    steps = (float(f"{lead}e{floor(log10(term.scale))}") for lead in (1, 2, 5, 10))
+    step = min(steps, key=lambda each: abs(log10(each / term.scale)))
+    return max(step, 1.0) if term.whole else step

@@ -52,10 +52,11 @@ class Regression:
     def methods(self, unit: str) -> list[str]:
         """How it was fitted, in sentences. `unit` is what rows are grouped by."""
         sample, name = self.sample, self.family.name
-        sentences = [f"{name} by maximum likelihood, on {counted(len(sample.rows), 'row')}."]
+        rows = counted(len(sample.rows), "row")
+        sentences = [f"{name} was fitted by maximum likelihood, on {rows}."]
         if self.penalised:
             sentences = [
-                f"{name} with Firth's penalty, on {counted(len(sample.rows), 'row')}, because "
+                f"{name} was fitted with Firth's penalty, on {rows}, because "
                 "some values separate the outcomes and maximum likelihood has no finite answer."
             ]
         if sample.clustered:

@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
+from classifier.data.current import CurrentScale
 from classifier.data.roles import find_columns
 from classifier.errors import InputError
 from classifier.phrases import quoted
@@ -36,11 +38,14 @@ class Sample:
     def of(
         cls, cohort: Cohort, features: Iterable[Any] | None = None, rows: Integers | None = None
     ) -> "Sample":
-        """By default, all features of all usable rows."""
+        """By default, all features of all usable rows. Today's test may be named among them."""
         names = find_features(cohort, features)
         rows = cohort.usable if rows is None else rows
-        table = cohort.features if features is None else cohort.features[list(names)]
-        categorical = table.columns.isin(cohort.roles.categorical)
+        table = cohort.features
+        if cohort.current_test in names and cohort.current_test not in table:
+            table = pd.concat([table, _todays_results(cohort)], axis=1)
+        table = table if features is None else table[list(names)]
+        categorical = np.array([dtype.name == "category" for dtype in table.dtypes], bool)
         values, categories = np.empty((len(names), len(rows))), {}
         values[~categorical] = table.loc[:, ~categorical].to_numpy(float).T.take(rows, axis=1)
         for place in np.flatnonzero(categorical).tolist():
@@ -82,6 +87,16 @@ class Sample:
         return int(np.count_nonzero(np.bincount(self.patients[rows])))
 
 
+def _todays_results(cohort: Cohort) -> pd.Series:
+    """Today's test in its own words or numbers, so that a cutoff reads as the user knows it."""
+    scale, scores = cohort.roles.current_scale or CurrentScale(), cohort.current_scores()
+    results: Any = scale.sign * scores
+    if scale.results:
+        codes = np.nan_to_num(scores, nan=-1).astype(np.intp)
+        results = pd.Categorical.from_codes(codes, pd.Index(scale.results))
+    return pd.Series(results, cohort.features.index, name=cohort.current_test)
+
+
 def renumbered(codes: Integers) -> Integers:
     """The same grouping, by codes from 0 with none skipped."""
     return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
@@ -96,15 +111,20 @@ def find_features(cohort: Cohort, wanted: Iterable[Any] | None) -> tuple[str, ..
     """Features by name, each once. One name may stand for a list of it."""
     if wanted is None:
         return tuple(cohort.features.columns.tolist())
-    names = find_columns(cohort.table, [wanted] if isinstance(wanted, str) else wanted)
+    return tuple(dict.fromkeys(find_each(cohort, [wanted] if isinstance(wanted, str) else wanted)))
+
+
+def find_each(cohort: Cohort, wanted: Iterable[Any]) -> tuple[str, ...]:
+    """The feature that each name stands for."""
+    names = find_columns(cohort.table, wanted)
     for name in names:
-        if name not in cohort.features:
+        if name not in cohort.features and name != cohort.current_test:
             reason = f" ({cohort.left_out[name]})" if name in cohort.left_out else ""
             raise InputError(
                 f"Column {quoted([name])} is not among the features{reason}. Make it one, or "
                 f"choose from {quoted(cohort.features.columns, 12)}."
             )
-    return tuple(dict.fromkeys(names))
+    return names
 
 
 def diseased_in(cohort: Cohort, sample: Sample) -> Mask:

@@ -18,6 +18,7 @@ class Term(NamedTuple):
     """A number, or with a `level`, whether the feature has that value.
 
     A regression sees it less `centre` and divided by `scale`, which is 0 for a constant.
+    `whole` says that a number has no fractions.
     """
 
     name: str
@@ -27,6 +28,7 @@ class Term(NamedTuple):
     level: float | None = None
     category: str = ""
     reference: str = ""
+    whole: bool = False
 
 
 def make_terms(sample: Sample, references: Mapping[str, Any]) -> list[Term]:
@@ -50,7 +52,8 @@ def make_terms(sample: Sample, references: Mapping[str, Any]) -> list[Term]:
                 "it a step, or list it as categorical."
             )
         else:
-            terms.append(Term(name, name, float(known.mean()), float(known.std())))
+            whole = bool((known == known.round()).all())
+            terms.append(Term(name, name, float(known.mean()), float(known.std()), whole=whole))
     return terms
 
 

@@ -1,13 +1,48 @@
 """Figures of inference as text."""
 
+from collections.abc import Mapping
 from math import isnan
+from typing import Any
+
+from classifier.evaluation.intervals import Estimate
+from classifier.phrases import number_text
 
 
 def p_text(p: float) -> str:
     """Such as "p = 0.008". Rounding never carries a value across 0.05."""
+    return f"p {p_cell(p)}" if p < 0.001 else f"p = {p_cell(p)}"
+
+
+def p_cell(p: float) -> str:
+    """A p-value in a table. Empty for NaN."""
+    if isnan(p):
+        return ""
     if p < 0.001:
-        return "p < 0.001"
-    return f"p = {min(p, 0.049):.3f}" if p < 0.05 else f"p = {p:.2f}"
+        return "< 0.001"
+    if p < 0.05:
+        return f"{min(p, 0.049):.3f}"
+    return f"{p:.3f}" if p < 0.055 else f"{p:.2f}"
+
+
+def change_text(change: Estimate, factor: int = 1, digits: int = 3) -> str:
+    """A difference with its sign and its interval."""
+    value, low, high = (
+        f"{factor * part:+z.{digits}f}".replace("-", "−")
+        for part in (change.value, change.low, change.high)
+    )
+    return value if isnan(change.low) else f"{value} (plausibly {low} to {high})"
+
+
+def amount_text(value: float, feature: str, units: Mapping[str, str]) -> str:
+    """Such as "10 years"."""
+    return f"{number_text(value, 6)} {units.get(feature, '')}".strip()
+
+
+def contrast_text(term: Any, units: Mapping[str, str]) -> str:
+    """What the ratio in a row of `odds_ratios` compares: "per 10 years", or "yes vs no"."""
+    if term["category"]:
+        return f"{term['category']} vs {term['reference']}"
+    return f"per {amount_text(term['step'], term['feature'], units)}"
 
 
 def ratio_text(ratio: float, low: float, high: float) -> str:

@@ -11,13 +11,13 @@ from tests.inference.tables import FEATURES, cohort_of, noise, patients
 def test_the_forest_plot_puts_each_ratio_beside_its_name():
     cohort = cohort_of(patients().assign(**{"<b>ward": 1.0}))
     table = odds_ratios(cohort, ["<b>ward", *FEATURES], steps={"age": 10})
-    figure, known = charts.forest_plot(table, "cancer"), table.iloc[1:]
+    figure, known = charts.forest_plot(table, "cancer", {"age": "years"}), table.iloc[1:]
     assert figure.layout.xaxis.type == "log"
     assert titles(figure)[1] == "Odds ratio of cancer (log scale)"
     for name, prefix in (("Adjusted", ""), ("Crude", "crude_")):
         drawn = trace(figure, name)
         assert named(figure.layout.yaxis, np.round(drawn.y)) == [
-            "age, per 10",
+            "age, per 10 years",
             "marker, per 1",
             "treated: yes vs no",
             "smoker: current vs never",
@@ -43,11 +43,11 @@ def test_an_interval_off_the_axis_gets_an_arrowhead():
 
 
 def test_a_wide_forest_plot_says_what_it_shows():
-    table = odds_ratios(cohort_of(noise(0, 40, 60)))
+    table = odds_ratios(cohort_of(noise(0, 40, 60))).sort_values("crude_p")
     figure = charts.forest_plot(table, "cancer")
-    assert "the 40 of 60 with the smallest p" in titles(figure)[0]
+    assert "the clearest 20 of 60" in titles(figure)[0]
     assert figure.layout.annotations[0].text == "Crude"
-    assert set(trace(figure, "Crude").x) == set(table.nsmallest(40, "crude_p")["crude_ratio"])
+    assert set(trace(figure, "Crude").x) == set(table.nsmallest(20, "crude_p")["crude_ratio"])
 
 
 def test_each_curve_encloses_the_auc_in_its_name():
