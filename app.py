@@ -9,6 +9,7 @@ PAGES = {
     "train": ("Train", "tune"),
     "evaluate": ("Evaluate", "fact_check"),
     "patient": ("Patient", "person_search"),
+    "predictors": ("Predictors", "troubleshoot"),
     "classify": ("Classify", "group_add"),
     "compare": ("Compare", "leaderboard"),
     "report": ("Save and report", "description"),

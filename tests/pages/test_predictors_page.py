@@ -1,0 +1,51 @@
+import io
+
+import numpy as np
+
+import classifier as c
+from classifier.views import predictors
+from tests.inference.tables import noise, patients
+
+VIEW = "predictors view"
+
+
+def diagnosed(table):
+    names = np.where(table["ill"], "malignant", "benign")
+    return table.drop(columns="ill").assign(diagnosis=names)
+
+
+def test_choices_change_the_figures_and_are_saved(user):
+    assert "load a table" in user.go("predictors").text
+    user.go("data").upload(diagnosed(patients())).go("predictors")
+    assert "With the others held fixed" in user.text
+    assert "never vs current" in user.set("Which", "smoker").set("Compare its", "current").text
+    assert "per 3" in user.set("Which", "age").set("Give its ratio", 3.0).text
+    assert "2 of 2 findings" in user.set("Findings to adjust", ["marker", "age"]).text
+    user.open(VIEW, "Each marker alone").set("Choose each cutoff", "A wanted sensitivity")
+    assert "found 95% of those with the disease" in user.set("Sensitivity wanted", 95).text
+    user.open(VIEW, "Added value").set("What you use", ["age"]).set("What is new", ["marker"])
+    assert "“marker” helps to tell “malignant” from “benign”, beyond “age”" in user.text
+    assert "from a risk of 20%" in user.set("The risk at which", 20.0).text
+    saved = c.load(io.BytesIO(user.space.to_bytes())).record.choices
+    assert saved.predictors == user.space.choices.predictors
+    assert predictors.feature_sets(saved) == [
+        "Odds ratios of “age” and “marker”.",
+        "The value of adding “marker” to “age”.",
+    ]
+
+
+def test_the_fewest_features_are_chosen_without_the_test_rows(user):
+    table = patients().join(noise(1, 300, 6).drop(columns="ill"))
+    user.upload(diagnosed(table)).go("predictors").open(VIEW, "Fewest features").click("Use th")
+    whole = user.space.whole_trainer()
+    features = c.fewest_features(whole.cohort, whole.split.learning).features
+    assert user.space.study().design.roles.features == features
+    assert predictors.selected_here(user.space.choices)
+    assert "of 11 findings" in user.go("predictors").open(VIEW, "Odds ratios").text
+
+
+def test_many_classes_are_sent_to_the_data_page(user):
+    table = patients().drop(columns="ill").assign(diagnosis=["eczema", "acne", "lichen"] * 100)
+    user.upload(table)
+    user.space.change("columns", positive=())
+    assert "choose which of them count as the disease" in user.go("predictors").text

@@ -1,0 +1,158 @@
+import io
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from sklearn.metrics import roc_auc_score
+
+from classifier.blocks import Heading, Table
+from classifier.study.choices import Choices
+from classifier.study.predictor_choices import PredictorChoices, Trial
+from classifier.views import export, markers, markup, odds, predictors
+from tests.inference.tables import FEATURES, FORMULA, cohort_of, noise, patients
+
+NONE = PredictorChoices()
+
+
+def written(cohort, **chosen):
+    return markup.render(
+        *predictors.sections(cohort, Choices(predictors=PredictorChoices(**chosen)))
+    )
+
+
+def test_the_sentence_table_and_spreadsheet_give_statsmodels_ratio():
+    table = patients()
+    cohort = replace(cohort_of(table, FEATURES), units={"marker": "ng/mL"})
+    found = odds.find(cohort, PredictorChoices(steps={"marker": 2}), 0)
+    fit = smf.logit(FORMULA, table).fit(disp=0)
+    expected = np.exp(2 * np.array([fit.params["marker"], *fit.conf_int().loc["marker"]]))
+    text = "{:.2f} ({:.2f} to {:.1f})".format(*expected)
+    assert odds.answer(found).startswith("With the others held fixed, 2 of 4 findings are clearly")
+    assert f"For “marker”, per 2 ng/mL, the odds are multiplied by {text}." in odds.answer(found)
+    cells = next(odds.table(found)).cells
+    assert cells["Adjusted odds ratio\n95% interval"]["marker\nper 2 ng/mL"] == text
+    saved = io.BytesIO(export.to_xlsx(odds.spreadsheet(found)))
+    sheet = pd.read_excel(saved, index_col=0, engine="calamine")
+    assert sheet["Adjusted odds ratio"]["marker"] == pytest.approx(expected[0])
+
+
+def test_the_answer_does_not_depend_on_the_reference_or_the_order_of_picking():
+    table = patients()
+    table.loc[::7, "age"] = table.loc[::9, "smoker"] = np.nan
+    cohort = cohort_of(table)
+    first, second = (
+        odds.find(cohort, PredictorChoices(adjusted=names).within(cohort), 0).ratios.table
+        for names in (("age", "smoker"), ("smoker", "age"))
+    )
+    pd.testing.assert_frame_equal(first, second)
+    cohort = cohort_of(patients())
+    first, second = (
+        odds.find(cohort, PredictorChoices(references={"smoker": name}), 0).evidence
+        for name in ("never", "current")
+    )
+    pd.testing.assert_frame_equal(first, second, rtol=1e-4)
+
+
+@pytest.mark.parametrize("columns", [8, 40, 300])
+def test_noise_is_seldom_called_linked(columns):
+    answers = [
+        odds.answer(odds.find(cohort_of(noise(s, 100, columns)), NONE, 0)) for s in range(12)
+    ]
+    assert sum(f"none of the {columns} findings is clearly" in text for text in answers) >= 10
+
+
+def test_too_many_findings_are_not_adjusted_until_some_are_picked():
+    cohort = cohort_of(noise(0, 100, 20))
+    found = odds.find(cohort, NONE, 0)
+    assert odds.answer(found).startswith("Taken one at a time")
+    assert "can support about 10 terms" in odds.cautions(found)[0]
+    assert not any("Adjusted" in name for name in odds.spreadsheet(found))
+    assert odds.find(cohort, PredictorChoices(adjusted=("gene 1", "gene 2")), 0).adjusted
+
+
+def test_findings_that_repeat_each_other_are_not_adjusted():
+    table = noise(0, 400, 6)
+    table.iloc[:, 1:5] = table.iloc[:, 1:5] / 10 + table.iloc[:, [0]].to_numpy()
+    assert odds.find(cohort_of(table), NONE, 0).unadjusted.startswith("5 of the 6 largely repeat")
+
+
+def test_a_wide_table_is_screened_and_says_so():
+    table = noise(0, 80, 2500)
+    table["gene 2400"] += 2 * table["ill"]
+    found = odds.find(cohort_of(table), NONE, 0)
+    assert "1 of 2,500 findings is clearly linked to “cancer”: “gene 2400”" in odds.answer(found)
+    assert "picked from 2,500, these lie too far from 1" in odds.cautions(found)[-1]
+
+
+def test_the_best_marker_is_named_with_a_cutoff_in_its_unit():
+    table = patients().assign(marker=lambda t: -t["marker"])
+    found = markers.find(replace(cohort_of(table), units={"marker": "g/L"}), None, 0)
+    auc = roc_auc_score(table["ill"], -table["marker"])
+    assert f"The best is “marker”, with an AUC of {auc:.2f}" in markers.answer(found)
+    assert "g/L or less as positive" in markers.answer(found)
+    compared = markers.curves(found, ("noise", "marker"))[1].text
+    assert compared.startswith("“marker” does better than “noise”")
+    assert "could well be luck" in markers.answer(
+        markers.find(cohort_of(noise(0, 60, 500)), None, 0)
+    )
+
+
+def test_the_manuscript_has_what_was_set_up():
+    cohort = cohort_of(patients())
+
+    def titles(choices):
+        found = [b.text for b in predictors.sections(cohort, choices) if isinstance(b, Heading)]
+        assert len(predictors.methods(cohort, choices)) == len(found)
+        return found
+
+    assert titles(Choices()) == ["Odds ratios"]
+    chosen = PredictorChoices(report_markers=True, usual=("age",), new=("marker",))
+    assert titles(Choices(predictors=chosen)) == ["Odds ratios", "Each marker alone", "Added value"]
+
+
+def test_a_signature_does_not_narrow_the_manuscript():
+    cohort = cohort_of(patients())
+    whole, narrowed = (
+        next(b for b in predictors.sections(each, Choices()) if isinstance(b, Table)).cells
+        for each in (cohort, cohort.narrowed(("age",)))
+    )
+    pd.testing.assert_frame_equal(whole, narrowed)
+
+
+def test_choices_that_no_longer_fit_are_ignored():
+    cohort = cohort_of(patients())
+    stale = PredictorChoices(
+        adjusted=("gone",),
+        steps={"gone": 2, "smoker": 2, "treated": 3},
+        references={"gone": "a", "age": "old", "smoker": "pipe"},
+        markers=("gone",),
+        usual=("gone",),
+        new=("gone",),
+    )
+    found = odds.find(cohort, stale.within(cohort), 0)
+    pd.testing.assert_frame_equal(found.ratios.table, odds.find(cohort, NONE, 0).ratios.table)
+    assert "Added value" not in written(cohort, new=("gone",))
+
+
+def test_each_set_is_on_record_once_and_survives_saving():
+    chosen = PredictorChoices(steps={"age": 5}, usual=())
+    for names in (("b", "a"), ("a", "b")):
+        chosen = chosen.having_tried(Trial("added value", names, ("c",)))
+    assert msgspec.json.decode(msgspec.json.encode(chosen), type=PredictorChoices) == chosen
+    assert predictors.feature_sets(Choices(predictors=chosen)) == [
+        "The value of adding “a” and “b” to “c”."
+    ]
+
+
+def test_tables_that_allow_little_still_give_a_section():
+    table = patients(size=60).assign(empty=np.nan)
+    table.loc[:1, "empty"] = 1.0, 2.0
+    table.loc[::2, "age"] = table.loc[1::2, "marker"] = np.nan
+    cohort = cohort_of(table)
+    everything = {"report_markers": True, "markers": ("age", "marker"), "new": ("empty",)}
+    text = written(cohort, adjusted=("age", "marker"), complete_cases=True, **everything)
+    assert "No finding has an odds ratio" in text
+    assert "Too few patients have both" in text
