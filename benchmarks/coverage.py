@@ -1,10 +1,13 @@
-"""How often the 95% intervals hold the truth, in a seeded simulation."""
+"""How often the 95% intervals hold the truth, in a seeded simulation.
+
+`python -m benchmarks.coverage held_out` takes a minute, and `cross_validated` about twenty.
+"""
 
 import sys
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
+from scipy.special import expit, logit
 
 import classifier as c
 from classifier.evaluation.measures import Outcomes, all_measures
@@ -19,6 +22,20 @@ SETTINGS = {
     "150 x 4 loose": (150, 0.37, 1.5, 4, 0.5),
 }
 
+# Patients, features, the weight of each of the first three, and the intercept.
+TABLES = {
+    "60, noise": (60, 5, 0, 0),
+    "60": (60, 5, 1, -0.5),
+    "100 x 30": (100, 30, 1, -0.5),
+    "200, weak": (200, 6, 0.4, -0.5),
+    "200, strong": (200, 6, 2, -0.7),
+    "400, rare": (400, 6, 0.8, -3.7),
+    "1000, noise": (1000, 6, 0, -0.8),
+    "1000": (1000, 6, 1, -0.7),
+}
+LIGHT = c.Settings(learning_rate=1, epochs=100, scaling="standard", trees=40, max_features="sqrt")
+OTHERS = 20
+
 
 def draw(random, size, prevalence, distance, rows, likeness):
     patients = np.repeat(np.arange(size), rows)
@@ -30,11 +47,11 @@ def draw(random, size, prevalence, distance, rows, likeness):
 
 
 def covered(estimates, truth):
-    """An undefined measure claims nothing, so it is left out."""
+    """A measure without an interval claims nothing, so it is left out."""
     return {
         name: float(each.low <= truth[name] <= each.high)
         for name, each in estimates.items()
-        if each.defined
+        if each.defined and each.low <= each.high and not np.isnan(truth[name])
     }
 
 
@@ -48,22 +65,41 @@ def held_out():
     print((100 * pd.DataFrame(columns)).round(1).to_string())
 
 
-def cross_validated():
-    """The truth is how the models trained on all 200 patients do on 20,000 others."""
-    random, trials = np.random.default_rng(0), []
-    for _ in range(300):
-        table = pd.DataFrame(random.normal(size=(20_200, 6))).add_prefix("x")
-        table["diagnosis"] = (
-            table.iloc[:, :3].sum(axis=1) + random.logistic(size=len(table)) > 0.7
-        ) * 1
-        truth = c.train(c.Cohort.from_table(table), c.SplitPlan(first_rows=200)).on_test_rows.scores
-        result = c.cross_validate(c.Cohort.from_table(table[:200]), 2, 10)
-        trials.append(
-            pd.DataFrame(
-                {name: covered(result.estimates[name], truth.loc[name]) for name in result.models}
+def trial(title, seed, repeats=None, folds=None):
+    """A cross-validation, and how the models fitted to all of its patients do on many others."""
+    size, width, weight, intercept = TABLES[title]
+    random = np.random.default_rng([seed, list(TABLES).index(title)])
+    values = random.normal(size=(size + max(4000, OTHERS * size), width))
+    risks = expit(weight * values[:, :3].sum(axis=1) + intercept)
+    table = pd.DataFrame(values).add_prefix("x")
+    table["diagnosis"] = (random.random(len(risks)) < risks) * 1
+    cohort = c.Cohort.from_table(table[:size], "diagnosis")
+    study = c.train(cohort, settings=LIGHT).refitted_on_everyone(lambda _: None)
+    verdicts = study.predict(table[size:][list(cohort.roles.features)])
+    verdicts["recommended"] = verdicts[study.recommended]
+    ill, nothing = table["diagnosis"][size:].to_numpy() == 1, np.zeros((1, len(table) - size), int)
+    truths = {
+        name: all_measures(
+            Outcomes(
+                ill, np.arange(len(ill)), each.called[np.newaxis] == 1, each.log_odds.T, nothing
             )
         )
-    print((100 * pd.concat(trials).groupby(level=0, sort=False).mean()).round(1).to_string())
+        for name, each in verdicts.items()
+    }
+    truths = {name: {key: e.value for key, e in each.items()} for name, each in truths.items()}
+    return c.cross_validate(cohort, repeats, folds, LIGHT), truths
+
+
+def cross_validated(trials=100):
+    found = {}
+    for title in TABLES:
+        for seed in range(trials):
+            result, truths = trial(title, seed)
+            for name, truth in truths.items():
+                found[title, name, seed] = covered(result.estimates[name], truth)
+    table = 100 * pd.DataFrame(found).T
+    for level in (0, 1):
+        print(table.groupby(level=level, sort=False).mean().T.round(1).to_string(), end="\n\n")
 
 
 if __name__ == "__main__":

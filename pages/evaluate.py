@@ -7,13 +7,16 @@ from classifier.ui.panels import breakdown, estimates, planning, results
 from classifier.ui.workspace import workspace
 
 space = workspace()
-st.title("Evaluate", anchor=False)
+head = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+head.title("Evaluate", anchor=False, width="content")
 study = space.study()
+with head:
+    way = estimates.choose_way(study)
 
-if judged := estimates.choose_estimate(space, study):
+if judged := estimates.judge(space, study, way):
     evaluation = judged.evaluation
-    results.show_verdict(evaluation)
     views = {
+        "Answer": lambda: results.show_answer(space, study, evaluation),
         "Measures": lambda: results.show_measures(evaluation),
         "Charts": lambda: results.show_charts(evaluation),
         "Subgroups": lambda: results.show_subgroups(evaluation, judged.table),
@@ -23,12 +26,19 @@ if judged := estimates.choose_estimate(space, study):
         views["Thresholds"] = lambda: planning.choose_thresholds(space, study)
     if study.cohort:
         views["Enough patients?"] = lambda: planning.show_sample_size(space)
+    if study.cohort and not study.design.final:
         views |= controls.views_of_test_rows(space)
     view, tab = widgets.tabs("evaluation view", list(views))
     with tab:
         views[view]()
-    if not evaluation.two_groups:
-        show.note(breakdown.NEEDS_TWO_GROUPS)
+        if view == "Measures" and evaluation.cross_validated:
+            estimates.choose_folds(space, study)
+        if view == "Measures" and not evaluation.two_groups:
+            show.note(breakdown.NEEDS_TWO_GROUPS)
 
-if study.cohort:
-    show.next_step("Look up a patient", "patient")
+with st.container(horizontal=True, vertical_alignment="center"):
+    if study.cohort:
+        results.offer_to_finish(space, study)
+    if judged:
+        results.offer_risks(judged.evaluation, judged.ids)
+        show.note(f"{judged.note} “Plausibly” gives the 95% interval.")

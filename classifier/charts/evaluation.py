@@ -3,15 +3,23 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from classifier.charts import theme
 from classifier.charts.theme import axis, line, plain, reference
 from classifier.evaluation import curves
-from classifier.evaluation.results import Evaluation
+from classifier.evaluation.findings import auc_text
+from classifier.evaluation.intervals import Estimate
+from classifier.evaluation.results import RECOMMENDED, Evaluation
 
 _SHARE = {"tickformat": ".0%", "range": [-0.02, 1.02]}
 _HEIGHT = 420
+# Both axes give way, so that the plot is square in a frame of any shape.
+_ACROSS = _SHARE | {"constrain": "domain", "dtick": 0.25, "tickangle": 0}
+_UP = _ACROSS | {"scaleanchor": "x"}
+_CURRENT = {"line": {"color": theme.CURRENT, "width": 2}, "marker": {"color": theme.CURRENT}}
 TOPICS = ("ROC and precision", "Calibration and benefit", "Risk by outcome")
 
 
@@ -42,12 +50,54 @@ def charts_for(
     ]
 
 
-def roc(evaluation: Evaluation, disease: int) -> go.Figure:
-    points = {name: curves.roc(evaluation.outcomes(name, disease)) for name in evaluation.models}
-    traces = [line(*each.to_numpy().T, **_style(evaluation, name)) for name, each in points.items()]
-    traces.append(reference([0, 1], [0, 1], "Chance"))
-    x, y = axis("False alarms (1 − specificity)", **_SHARE), axis("Sensitivity", **_SHARE)
-    return theme.figure("ROC curve", traces, x, y, _HEIGHT)
+def roc(evaluation: Evaluation, disease: int, models: list[str] | None = None) -> go.Figure:
+    """Of all models, or of some, and of today's test. A single model's threshold is marked."""
+    traces = []
+    for name in models or evaluation.models:
+        estimates, style = evaluation.by_class[disease][name], _style(evaluation, name)
+        style["name"] += f", AUC {auc_text(estimates['auc'].value)}"
+        traces.append(line(*curves.roc(evaluation.outcomes(name, disease)).to_numpy().T, **style))
+        if models == [name]:
+            traces.append(_point(estimates, style | {"name": "Threshold", "showlegend": False}))
+    if (contest := evaluation.contest) and (auc := contest.estimates["auc"]).defined:
+        style = {"name": f"{plain(contest.test.name, 20)}, AUC {auc_text(auc.value)}", **_CURRENT}
+        if contest.test.calls is None:
+            traces.append(line(*curves.roc(contest.outcomes).to_numpy().T, **style))
+        else:
+            marker = {"color": theme.CURRENT, "symbol": "star", "size": 13}
+            traces.append(_point(contest.estimates, style | {"marker": marker}))
+    return _square_roc(traces)
+
+
+def roc_by_class(evaluation: Evaluation) -> go.Figure:
+    """The recommended model's curve for each of many classes against the rest."""
+    traces = []
+    for label, estimates in evaluation.by_class.items():
+        if (auc := estimates[RECOMMENDED]["auc"]).defined:
+            points = curves.roc(evaluation.outcomes(RECOMMENDED, label)).to_numpy().T
+            name = f"{plain(evaluation.classes[label], 14)}, AUC {auc_text(auc.value)}"
+            colour = theme.class_colour(label, len(evaluation.classes))
+            dash = theme.DASHES[label % len(theme.DASHES)]
+            traces.append(line(*points, name=name, line={"color": colour, "dash": dash}))
+    return _square_roc(traces)
+
+
+def found_by_class(evaluation: Evaluation) -> go.Figure:
+    """The share of each of many classes that the recommended model finds."""
+    found = [each[RECOMMENDED]["sensitivity"].value for each in evaluation.by_class.values()]
+    shares = pd.Series(found, list(evaluation.classes))
+    return theme.class_bars("Found, of each class", shares, axis("", **_SHARE), ".0%")
+
+
+def _square_roc(traces: list[theme.Trace]) -> go.Figure:
+    chance = reference([0, 1], [0, 1], "Chance") | {"showlegend": False}
+    x, y = axis("False alarms (1 − specificity)", **_ACROSS), axis("Sensitivity", **_UP)
+    return theme.figure("ROC curve", [*traces, chance], x, y, _HEIGHT, showlegend=True)
+
+
+def _point(estimates: dict[str, Estimate], style: theme.Trace) -> theme.Trace:
+    alarms, found = estimates["specificity"].rest.value, estimates["sensitivity"].value
+    return line([alarms], [found], mode="markers", **style)
 
 
 def precision_recall(evaluation: Evaluation, disease: int) -> go.Figure:
@@ -63,21 +113,24 @@ def precision_recall(evaluation: Evaluation, disease: int) -> go.Figure:
     return theme.figure("Precision and recall", traces, x, y, _HEIGHT)
 
 
-def calibration(evaluation: Evaluation, disease: int) -> go.Figure:
-    traces = []
-    for name in evaluation.models:
-        predicted, observed, low, high = (
-            curves.calibration(evaluation.outcomes(name, disease)).to_numpy().T
-        )
-        reach = {"array": high - observed, "arrayminus": observed - low, "thickness": 1, "width": 0}
-        traces.append(
-            line(
-                predicted, observed, mode="lines+markers", error_y=reach, **_style(evaluation, name)
-            )
-        )
+def calibration(evaluation: Evaluation, disease: int, models: list[str] | None = None) -> go.Figure:
+    """Smooth curves, with the 95% band of the recommended model. Small risks fill the frame."""
+    traces, top = [], 0.0
+    for name in models or evaluation.models:
+        curve = curves.calibration(evaluation.outcomes(name, disease))
+        predicted, observed, low, high = (curve[key].to_numpy() for key in curve.columns[:4])
+        top = max(top, predicted.max(), observed.max())
+        if name in (RECOMMENDED, evaluation.recommended):
+            edge = np.r_[predicted, predicted[::-1]], np.r_[low, high[::-1]]
+            band = {"fill": "toself", "fillcolor": theme.BAND, "line": {"width": 0}}
+            traces.insert(0, line(*edge, name="95% band", hoverinfo="skip", **band))
+        traces.append(line(predicted, observed, **_style(evaluation, name)))
     traces.append(reference([0, 1], [0, 1], "Ideal"))
-    x, y = axis("Predicted risk", **_SHARE), axis("Share who have the disease", **_SHARE)
-    return theme.figure("Calibration, with 95% intervals", traces, x, y, _HEIGHT)
+    end = next((end for end in (0.08, 0.2, 0.4) if 1.2 * top < end), 1)
+    zoom = {"range": [-0.02 * end, 1.02 * end], "dtick": end / 4}
+    x = axis("Predicted risk", **_ACROSS | zoom)
+    y = axis("Share who have the disease", **_UP | zoom)
+    return theme.figure("Calibration curve", traces, x, y, _HEIGHT)
 
 
 def decision_curve(evaluation: Evaluation, disease: int) -> go.Figure:
@@ -88,6 +141,9 @@ def decision_curve(evaluation: Evaluation, disease: int) -> go.Figure:
         line(curves.THRESHOLDS, each["model"].to_numpy(), **_style(evaluation, name))
         for name, each in benefits.items()
     ]
+    if (contest := evaluation.contest) and contest.test.calls is not None:
+        own = curves.net_benefit_of_diagnoses(contest.outcomes)
+        traces.append(line(curves.THRESHOLDS, own, name=plain(contest.test.title), **_CURRENT))
     everyone = benefits[evaluation.models[0]]["everyone"].to_numpy()
     traces += [
         reference(curves.THRESHOLDS, everyone, "Treat everyone"),
@@ -124,4 +180,8 @@ def risk_by_outcome(evaluation: Evaluation, disease: int, model: str) -> go.Figu
 
 
 def _style(evaluation: Evaluation, model: str) -> theme.Trace:
-    return {"name": evaluation.titles[model], **theme.series_style(evaluation.models.index(model))}
+    """The recommended model takes the first style, on every chart."""
+    order = sorted(evaluation.models, key=lambda name: name != evaluation.recommended)
+    if model == RECOMMENDED:
+        return {"name": "Model", **theme.series_style(0)}
+    return {"name": plain(evaluation.titles[model], 60), **theme.series_style(order.index(model))}

@@ -5,10 +5,12 @@ import pandas as pd
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from classifier.data.arrays import Floats
-from classifier.evaluation.measures import Outcomes, share
+from classifier.evaluation.intervals import wilson
+from classifier.evaluation.measures import Outcomes
 
 GRID = np.linspace(0, 1, 201)
 THRESHOLDS = np.arange(1, 100) / 100
+_STEPS, _FEWEST_ROWS = 60, 10
 
 
 def roc(outcomes: Outcomes) -> pd.DataFrame:
@@ -26,21 +28,30 @@ def precision_recall(outcomes: Outcomes) -> pd.DataFrame:
 
 
 def calibration(outcomes: Outcomes) -> pd.DataFrame:
-    """Predicted against observed risk, in bands that each hold at least ten rows."""
-    risks, n_rows = outcomes.risks, len(outcomes.diseased)
-    edges = np.linspace(0, 1, 11 if n_rows >= 300 else 6)[1:-1]
-    bands = np.digitize(risks, edges)
-    sizes = np.bincount(bands.ravel(), minlength=len(edges) + 1) / len(risks)
-    points, first = [], 0
-    for last in range(len(sizes)):
-        enough = sizes[first : last + 1].sum() >= 10 and sizes[last + 1 :].sum() >= 10
-        if enough or last == len(sizes) - 1:
-            inside = (bands >= first) & (bands <= last)
-            weights = inside.mean(axis=0)
-            observed = share(weights * outcomes.diseased, weights, outcomes.patients, "")
-            points.append([risks[inside].mean(), observed.value, observed.low, observed.high])
-            first = last + 1
-    return pd.DataFrame(points, columns=["predicted", "observed", "low", "high"])
+    """A smooth curve of the observed against the predicted risk, with its 95% band.
+
+    Each point is a Gaussian-weighted mean of both, so right risks lie on the diagonal however wide
+    the weights are. `share` is that of the rows nearest to it. A point needs ten rows' weight.
+    """
+    risks, diseased = outcomes.risks.ravel(), _pooled(outcomes)[0]
+    places = np.arcsin(np.sqrt(risks))  # on which a share is equally precise everywhere
+    steps = np.rint((places - places.min()) / (np.ptp(places) or 1) * _STEPS).astype(np.intp)
+    rows, predicted, observed = (
+        np.bincount(steps, weights, _STEPS + 1) / len(outcomes.risks)
+        for weights in (None, risks, diseased)
+    )
+    width = max(1.3 * steps.std() * rows.sum() ** -0.2, _STEPS / 20)
+    near = np.exp(-0.5 * (np.subtract.outer(*[np.arange(_STEPS + 1)] * 2) / width) ** 2)
+    kept = near @ rows >= min(_FEWEST_ROWS, (near @ rows).max())
+    near, totals = near[kept], near[kept] @ rows
+    worth = outcomes.size(np.ones(len(outcomes.diseased))) / rows.sum()
+    sizes = totals**2 / (near**2 @ rows) * worth
+    bands = map(wilson, (near @ observed / totals).clip(0, 1), sizes)
+    curve = pd.DataFrame(
+        [(each.value, each.low, each.high) for each in bands], columns=["observed", "low", "high"]
+    )
+    curve.insert(0, "predicted", near @ predicted / totals)
+    return curve.assign(share=np.bincount(near.argmax(axis=0), rows, len(near)) / rows.sum())
 
 
 def risk_by_outcome(outcomes: Outcomes) -> pd.DataFrame:
@@ -68,6 +79,14 @@ def net_benefit(outcomes: Outcomes) -> pd.DataFrame:
     )
     benefits = {"model": found - alarmed * odds, "everyone": prevalence - (1 - prevalence) * odds}
     return pd.DataFrame(benefits, THRESHOLDS)
+
+
+def net_benefit_of_diagnoses(outcomes: Outcomes) -> Floats:
+    """The same of a yes/no test, whose answers do not change with the threshold."""
+    flagged, diseased = outcomes.flagged, outcomes.diseased
+    return (flagged & diseased).mean() - (flagged & ~diseased).mean() * THRESHOLDS / (
+        1 - THRESHOLDS
+    )
 
 
 def _pooled(outcomes: Outcomes) -> tuple[Floats, Floats]:

@@ -23,6 +23,11 @@ class Estimate:
     def defined(self) -> bool:
         return not isnan(self.value)
 
+    @property
+    def rest(self) -> "Estimate":
+        """What a share leaves of the whole."""
+        return Estimate(1 - self.value, 1 - self.high, 1 - self.low)
+
 
 def wilson(share: float, size: float, basis: str = "") -> Estimate:
     """Wilson's score interval for a share of `size` patients."""
@@ -49,5 +54,5 @@ def patient_error(influences: Floats, patients: Integers) -> float:
 
 
 def count_text(count: float) -> str:
-    """A count, which is fractional where it is a mean over repeats."""
-    return f"{count:,.1f}".removesuffix(".0")
+    """A count of patients. A mean over repeats is rounded, and says so."""
+    return f"{count:,.0f}" if abs(count - round(count)) < 1e-6 else f"about {count:,.0f}"

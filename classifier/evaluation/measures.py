@@ -7,9 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import brentq
 from scipy.special import expit, logit
-from scipy.stats import rankdata
 from sklearn.metrics import average_precision_score
 
 from classifier.data.arrays import Floats, Integers
@@ -21,6 +19,8 @@ from classifier.evaluation.intervals import (
     patient_error,
     wilson,
 )
+from classifier.evaluation.ranking import auc_interval as auc_interval
+from classifier.evaluation.ranking import fold_placements
 from classifier.evaluation.recalibration import fit_logistic
 
 NO_DISEASED = "no patient here has the disease"
@@ -65,29 +65,39 @@ MEASURES = {
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """diseased, patients : (rows,). flagged, log_odds, folds : (repeats, rows)."""
+    """diseased, patients : (rows,). flagged, log_odds, folds : (repeats, rows).
+
+    widening : by how much refitting in each fold multiplies the variance of a measure
+    """
 
     diseased: NDArray[np.bool_]
     patients: Integers
     flagged: NDArray[np.bool_]
     log_odds: Floats
     folds: Integers
+    widening: float = 1.0
 
     @cached_property
     def risks(self) -> Floats:
         return expit(self.log_odds)
 
-    def only(self, rows: Integers) -> "Outcomes":
-        """The outcomes of a subgroup. Its folds would be too small to rank within, so they pool."""
-        flagged, log_odds = self.flagged[:, rows], self.log_odds[:, rows]
-        patients = np.unique(self.patients[rows], return_inverse=True)[1]
-        return Outcomes(
-            self.diseased[rows], patients, flagged, log_odds, np.zeros(flagged.shape, np.intp)
-        )
+    @cached_property
+    def placements(self) -> Floats:
+        return fold_placements(self.log_odds, self.folds, self.diseased)
 
-    def size(self, rows: NDArray[np.bool_] | Floats) -> float:
+    def only(self, rows: Integers) -> "Outcomes":
+        """The outcomes of some rows."""
+        patients = np.unique(self.patients[rows], return_inverse=True)[1]
+        by_repeat = (each[:, rows] for each in (self.flagged, self.log_odds, self.folds))
+        return Outcomes(self.diseased[rows], patients, *by_repeat, self.widening)
+
+    def independent(self, rows: NDArray[np.bool_] | Floats) -> float:
         """How many independent patients these rows are worth."""
         return effective_size(rows.astype(float), self.patients)
+
+    def size(self, rows: NDArray[np.bool_] | Floats) -> float:
+        """How many they are worth to an interval, once refitting is allowed for."""
+        return self.independent(rows) / self.widening
 
 
 def all_measures(outcomes: Outcomes) -> dict[str, Estimate]:
@@ -103,20 +113,20 @@ def all_measures(outcomes: Outcomes) -> dict[str, Estimate]:
 def count_measures(outcomes: Outcomes) -> dict[str, Estimate]:
     """The measures that follow from the confusion matrix."""
     diseased, flagged = outcomes.diseased.astype(float), outcomes.flagged.mean(axis=0)
-    healthy, cleared, patients = 1 - diseased, 1 - flagged, outcomes.patients
+    healthy, cleared = 1 - diseased, 1 - flagged
     found, dismissed = diseased * flagged, healthy * cleared
-    sensitivity = share(found, diseased, patients, NO_DISEASED)
-    specificity = share(dismissed, healthy, patients, NO_HEALTHY)
-    overlap = share(found, 1 - dismissed, patients, "nobody has the disease and nobody is flagged")
+    sensitivity = share(found, diseased, outcomes, NO_DISEASED)
+    specificity = share(dismissed, healthy, outcomes, NO_HEALTHY)
+    overlap = share(found, 1 - dismissed, outcomes, "nobody has the disease and nobody is flagged")
     f1 = (2 * part / (1 + part) for part in (overlap.value, overlap.low, overlap.high))
     f1_basis = f"{count_text(found.sum())} found, {count_text((1 - found - dismissed).sum())} wrong"
     sizes = outcomes.size(diseased), outcomes.size(healthy)
     return {
-        "accuracy": share(found + dismissed, diseased + healthy, patients, "there are no patients"),
+        "accuracy": share(found + dismissed, diseased + healthy, outcomes, "there are no patients"),
         "sensitivity": sensitivity,
         "specificity": specificity,
-        "ppv": share(found, flagged, patients, "the model flags nobody"),
-        "npv": share(dismissed, cleared, patients, "the model clears nobody"),
+        "ppv": share(found, flagged, outcomes, "the model flags nobody"),
+        "npv": share(dismissed, cleared, outcomes, "the model clears nobody"),
         "f1": Estimate(
             next(f1), next(f1), next(f1), f1_basis if overlap.defined else overlap.basis
         ),
@@ -130,12 +140,12 @@ def count_measures(outcomes: Outcomes) -> dict[str, Estimate]:
     }
 
 
-def share(hits: Floats, among: Floats, patients: Integers, if_empty: str) -> Estimate:
+def share(hits: Floats, among: Floats, outcomes: Outcomes, if_empty: str) -> Estimate:
     """The weight of `hits` as a share of the weight of `among`."""
     if not among.any():
         return Estimate(basis=if_empty)
-    basis = f"{count_text(hits.sum())} of {count_text(among.sum())}"
-    return wilson(min(float(hits.sum() / among.sum()), 1.0), effective_size(among, patients), basis)
+    basis = f"{count_text(hits.sum())} of {among.sum():,.0f}"
+    return wilson(min(float(hits.sum() / among.sum()), 1.0), outcomes.size(among), basis)
 
 
 def mean_of(parts: list[Estimate]) -> Estimate:
@@ -190,42 +200,12 @@ def auc(outcomes: Outcomes) -> Estimate:
     diseased = outcomes.diseased
     if diseased.all() or not diseased.any():
         return Estimate(basis=NO_HEALTHY if diseased.any() else NO_DISEASED)
-    placed, counts = np.zeros((2, len(diseased)))
-    for scores, folds in zip(outcomes.log_odds, outcomes.folds, strict=True):
-        for fold in range(folds.max() + 1):
-            rows = np.flatnonzero(folds == fold)
-            if 0 < diseased[rows].sum() < len(rows):
-                placed[rows] += _placements(scores[rows], diseased[rows])
-                counts[rows] += 1
-    if not counts.any():
+    placed = outcomes.placements[diseased]
+    if np.isnan(placed).all():
         return Estimate(basis="no fold holds patients both with and without the disease")
-    value = float(placed[diseased].sum() / counts[diseased].sum())
+    value = float(np.nanmean(placed).clip(0, 1))
     low, high = auc_interval(value, outcomes.size(diseased), outcomes.size(~diseased))
     return Estimate(value, low, high, _both_counts(diseased))
-
-
-def _placements(scores: Floats, diseased: NDArray[np.bool_]) -> Floats:
-    """For each row, the share of the other class that it is rightly ordered against."""
-    below = rankdata(scores)
-    for members in (diseased, ~diseased):
-        below[members] -= rankdata(scores[members])
-    return np.where(diseased, below / (~diseased).sum(), 1 - below / diseased.sum())
-
-
-def auc_interval(value: float, n_diseased: float, n_healthy: float) -> tuple[float, float]:
-    """Newcombe's score interval, which unlike DeLong's keeps its width at an AUC of 1."""
-
-    def beyond(true: float) -> float:
-        others = ((n_diseased + n_healthy) / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
-        return (value - true) ** 2 - Z**2 * true * (1 - true) * (1 + others) / (
-            n_diseased * n_healthy
-        )
-
-    inside = min(max(value, 1e-13), 1 - 1e-13)
-    return (
-        brentq(beyond, 0, inside) if value else 0.0,
-        brentq(beyond, inside, 1) if value < 1 else 1.0,
-    )
 
 
 def _average_precision(outcomes: Outcomes) -> Estimate:
@@ -241,6 +221,7 @@ def _brier(outcomes: Outcomes) -> Estimate:
     errors = ((outcomes.risks - outcomes.diseased) ** 2).mean(axis=0)
     value, basis = float(errors.mean()), _both_counts(outcomes.diseased)
     error = patient_error((errors - value) / len(errors), outcomes.patients)
+    error *= sqrt(outcomes.widening)
     size = outcomes.size(np.ones(len(errors)))
     if not (error and 0 < value < 1):
         return wilson(value, size, basis)

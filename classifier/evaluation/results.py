@@ -1,19 +1,24 @@
 """The predictions of several models for the same patients, and all that follows from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cells import distinct_texts
-from classifier.evaluation import measures
-from classifier.evaluation.difference import all_pairs
+from classifier.errors import InputError
+from classifier.evaluation import difference, measures
+from classifier.evaluation.current import Contest, CurrentTest, contest
+from classifier.evaluation.difference import Difference
 from classifier.evaluation.intervals import Estimate
 from classifier.evaluation.measures import Outcomes
+from classifier.evaluation.refitting import widening
 
 BASELINE = "commonest"
 BASELINE_TITLE = "Always the commonest class"
@@ -28,6 +33,17 @@ class Predictions(NamedTuple):
     log_odds: Floats
 
 
+class Zone(NamedTuple):
+    """Of so many rows, those inside a middle zone; the errors outside it, and those without it."""
+
+    rows: int
+    inside: int
+    missed: int
+    false_alarms: int
+    missed_without: int
+    false_alarms_without: int
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
     """How some models did on the same patients.
@@ -38,6 +54,8 @@ class Evaluation:
     titles : their names on pages
     recommended : the recommended model; in cross-validation, the one that most folds chose
     remarks : what a reader must know beside the figures, such as rows that were not judged
+    threshold : the risk from which the user would act, if known
+    current : today's test on these rows, if there is one
 
     Example
     -------
@@ -54,6 +72,8 @@ class Evaluation:
     titles: dict[str, str]
     recommended: str
     remarks: tuple[str, ...] = ()
+    threshold: float | None = None
+    current: CurrentTest | None = None
 
     def __repr__(self) -> str:
         return f"<Evaluation: {self.title}, {self.n_patients:,} patients>"
@@ -69,6 +89,21 @@ class Evaluation:
     @property
     def n_patients(self) -> int:
         return int(np.count_nonzero(np.bincount(self.patients)))
+
+    @property
+    def cross_validated(self) -> bool:
+        return bool(self.folds.any())
+
+    @property
+    def is_one_model(self) -> bool:
+        """Whether the recommended model is the same one throughout, in every fold."""
+        own, usual = (self.predictions[name].log_odds for name in (RECOMMENDED, self.recommended))
+        return np.array_equal(own, usual)
+
+    @property
+    def acting_risk(self) -> float:
+        """The risk that weighs false alarms against cases found: by default the prevalence."""
+        return self.threshold or float(np.clip((self.truth == 1).mean(), 1e-6, 1 - 1e-6))
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -97,10 +132,28 @@ class Evaluation:
             for disease in ([1] if self.two_groups else range(len(self.classes)))
         }
 
+    @cached_property
+    def contest(self) -> Contest | None:
+        """The recommended model against today's test."""
+        if self.current is None or not self.two_groups:
+            return None
+        return contest(self.current, self.outcomes(RECOMMENDED), self.acting_risk)
+
     def outcomes(self, model: str, disease: int = 1) -> Outcomes:
-        called, log_odds = self.predictions[model]
-        scores = log_odds[:, :, 0 if self.two_groups else disease]
-        return Outcomes(self.truth == disease, self.patients, called == disease, scores, self.folds)
+        if (model, disease) not in self._outcomes:
+            called, log_odds = self.predictions[model]
+            scores = log_odds[:, :, 0 if self.two_groups else disease]
+            made = Outcomes(
+                self.truth == disease, self.patients, called == disease, scores, self.folds
+            )
+            if self.cross_validated and model != BASELINE:
+                made = replace(made, widening=widening(made))
+            self._outcomes[model, disease] = made
+        return self._outcomes[model, disease]
+
+    @cached_property
+    def _outcomes(self) -> dict[tuple[str, int], Outcomes]:
+        return {}
 
     def confusion(self, model: str) -> pd.DataFrame:
         """Rows by recorded class and columns by the model's diagnosis, as means over repeats."""
@@ -112,9 +165,54 @@ class Evaluation:
         """For each row, the share of repeats in which the model is right."""
         return (self.predictions[model].called == self.truth).mean(axis=0)
 
+    def over_chance(self, model: str) -> Difference:
+        """A model's AUC, or its mean AUC over many classes, against a guess."""
+        return self._in_auc(model, BASELINE)
+
     def differences(self) -> pd.DataFrame:
-        """Paired tests of accuracy between the models."""
-        return all_pairs({name: self.right(name) for name in self.models}, self.patients)
+        """The recommended model less each other one, in AUC and net benefit. `p` is Holm's."""
+        found = {}
+        for name in self.models:
+            if name != self.recommended:
+                found[name, "auc"] = self._in_auc(RECOMMENDED, name)
+                if self.two_groups:
+                    pair = self.outcomes(RECOMMENDED), self.outcomes(name)
+                    found[name, "net_benefit"] = difference.in_benefit(*pair, self.acting_risk)
+        table = pd.DataFrame(
+            [(*key, each.gain.value, each.gain.low, each.gain.high) for key, each in found.items()],
+            columns=["model", "measure", "gain", "low", "high"],
+        )
+        return table.assign(p=difference.holm(np.array([each.p for each in found.values()])))
+
+    def middle_zone(self, low: float, high: float) -> Zone:
+        """What leaving the recommended model's risks from `low` to `high` undecided would do.
+
+        Counts are rounded means over the repeats. Example: `middle_zone(0.1, 0.5).missed`
+        """
+        numbers = isinstance(low, Real) and isinstance(high, Real)
+        if not (numbers and 0 <= low <= high <= 1 and self.two_groups):
+            raise InputError(
+                "A middle zone needs two groups, and two risks from 0 to 1, the lower first."
+            )
+        each = self.outcomes(RECOMMENDED)
+        inside = (low <= each.risks) & (each.risks < high)
+        missed, alarmed = each.diseased & ~each.flagged, ~each.diseased & each.flagged
+        masks = inside, missed & ~inside, alarmed & ~inside, missed, alarmed
+        return Zone(len(self.rows), *(round(mask.sum() / len(mask)) for mask in masks))
+
+    def risks(self) -> pd.DataFrame:
+        """By row position, the recorded class and each model's risk, as a mean over the repeats.
+
+        In cross-validation they are out of fold: from models that never saw the patient. With many
+        classes there is a column for each model and class.
+        """
+        columns: dict[str, object] = {"recorded": np.array(self.classes)[self.truth]}
+        for name in [RECOMMENDED, *self.models]:
+            risks = expit(self.predictions[name].log_odds).mean(axis=0)
+            suffixes = [""] if self.two_groups else [f"_of_{each}" for each in self.classes]
+            for suffix, column in zip(suffixes, risks.T, strict=True):
+                columns[f"{name}_risk{suffix}"] = column
+        return pd.DataFrame(columns, self.rows)
 
     def misclassified(self) -> pd.DataFrame:
         """By row position, how often each model is wrong, for rows that any model mostly misses."""
@@ -130,21 +228,26 @@ class Evaluation:
         outcomes, found = self.outcomes(model, disease), {}
         for name, rows in _subgroups(column.iloc[self.rows]).items():
             part = outcomes.only(rows)
+            part = replace(part, folds=0 * part.folds)  # its folds are too small to rank within
             found[name] = measures.count_measures(part) | {"auc": measures.auc(part)}
         return found
+
+    def _in_auc(self, first: str, second: str) -> Difference:
+        diseases = [1] if self.two_groups else range(len(self.classes))
+        pairs = ((self.outcomes(first, each), self.outcomes(second, each)) for each in diseases)
+        return difference.in_auc(*pairs)
 
     def _over_classes(self, model: str) -> dict[str, Estimate]:
         present = [self.by_class[int(disease)][model] for disease in np.unique(self.truth)]
         means = {
             key: measures.mean_of([each[key] for each in present]) for key in measures.MEASURES
         }
+        commonest = self.outcomes(model, int(np.bincount(self.truth).argmax()))
         # The classes' measures share patients, so only their sensitivities are independent.
         return {
             key: Estimate(mean.value, basis="mean over classes") for key, mean in means.items()
         } | {
-            "accuracy": measures.share(
-                self.right(model), np.ones(len(self.truth)), self.patients, ""
-            ),
+            "accuracy": measures.share(self.right(model), np.ones(len(self.truth)), commonest, ""),
             "balanced_accuracy": means["sensitivity"],
         }
 

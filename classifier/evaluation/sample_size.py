@@ -3,10 +3,16 @@
 from math import ceil, exp, log
 from typing import NamedTuple
 
+import numpy as np
+from scipy.special import log_expit
+
 from classifier.errors import InputError
+from classifier.evaluation.measures import Outcomes
 
 # Riley's advice where no earlier study says how much of the outcome can be explained.
 CAUTIOUS_SHARE = 0.15
+# The usual least number of patients in each class, to judge a model by.
+TO_JUDGE = 100
 
 
 class SampleSize(NamedTuple):
@@ -20,6 +26,13 @@ class SampleSize(NamedTuple):
 def largest_r_squared(prevalence: float) -> float:
     """The Cox-Snell R² of a perfect model."""
     return 1 - exp(2 * (prevalence * log(prevalence) + (1 - prevalence) * log(1 - prevalence)))
+
+
+def explained_share(outcomes: Outcomes) -> float:
+    """Nagelkerke's R² of the risks, which is negative where they are worse than none."""
+    largest = largest_r_squared(float(outcomes.diseased.mean()))
+    loss = -log_expit(np.where(outcomes.diseased, outcomes.log_odds, -outcomes.log_odds)).mean()
+    return (1 - (1 - largest) * exp(2 * min(loss, 10))) / largest
 
 
 def minimum_sample_size(parameters: int, prevalence: float, r_squared: float) -> SampleSize:

@@ -2,11 +2,22 @@
 
 import pandas as pd
 
-from classifier.evaluation.difference import paired_test
+from classifier.evaluation import findings
 from classifier.evaluation.intervals import Estimate
 from classifier.evaluation.measures import MEASURES
-from classifier.evaluation.results import BASELINE, Evaluation
-from classifier.phrases import counted, listed
+from classifier.evaluation.results import RECOMMENDED, Evaluation
+from classifier.phrases import counted, quoted
+
+STATISTICS = (
+    "Intervals are 95% and count patients, not rows, folds or repeats: Wilson's for proportions, "
+    "F1 and average precision, Simel's for likelihood ratios, Newcombe's score interval for the "
+    "AUC, a logit interval for the Brier score, and Wald's for calibration. In cross-validation, "
+    "all that learns from data was refitted within each fold, including the choice of the "
+    "recommended model, and variances were multiplied by a factor between 1 and 2 to allow for "
+    "that refitting. Models were compared on the same patients in AUC, by DeLong's method, and in "
+    "net benefit, by Bonett and Price's paired differences of proportions, with Holm's correction. "
+    "Calibration curves were smoothed with a Gaussian kernel."
+)
 
 
 def value_text(value: float, measure: str) -> str:
@@ -53,70 +64,59 @@ def subgroup_table(subgroups: dict[str, dict[str, Estimate]]) -> pd.DataFrame:
     return pd.DataFrame(cells, list(subgroups))
 
 
+def current_test_table(evaluation: Evaluation) -> pd.DataFrame:
+    """The recommended model beside today's test, with the paired differences. Empty without one."""
+    if (contest := evaluation.contest) is None:
+        return pd.DataFrame()
+    worth = f"cases in 100 patients; a case is worth {findings.trade_off(evaluation.acting_risk)}"
+    rows = {
+        "sensitivity": ("Found\nof 100 with the disease", 100, 1),
+        "false_alarms": ("Wrongly alarmed\nof 100 without it", 100, 1),
+        "net_benefit": (f"Net benefit\n{worth}", 100, 1),
+        "auc": ("AUC", 1, 3),
+    }
+    cells = {
+        title: [
+            *(f"{factor * value:z.{digits}f}" for value in (each.first, each.second)),
+            findings.change_text(each.gain, factor, digits),
+        ]
+        for key, (title, factor, digits) in rows.items()
+        if (each := contest.differences.get(key)) and each.gain.defined
+    }
+    columns = [evaluation.titles[RECOMMENDED], contest.test.title, "Model less test"]
+    return pd.DataFrame.from_dict(cells, "index", columns=columns)
+
+
 def verdict(evaluation: Evaluation) -> list[str]:
-    """What each model achieves, how sure that is, and whether the models differ."""
-    sentences = [_achievement(evaluation, name) for name in evaluation.models]
-    sentences += [_against_guessing(evaluation), _between_models(evaluation)]
-    return [sentence for sentence in [*sentences, *evaluation.remarks] if sentence]
+    """What the recommended model achieves, whether that is of use, and how the others compare."""
+    questions = [
+        findings.achievement,
+        findings.against_chance,
+        findings.missed_classes,
+        findings.against_current,
+        findings.benefit,
+        findings.trust,
+        findings.between_models,
+        findings.useless_models,
+    ]
+    sentences = [*(question(evaluation) for question in questions), *evaluation.remarks]
+    return [sentence for sentence in sentences if sentence]
 
 
-def _in_100(estimate: Estimate, rest: bool = False) -> str:
-    value, *ends = (
-        1 - part if rest else part for part in (estimate.value, estimate.low, estimate.high)
+def zone_sentence(evaluation: Evaluation, low: float, high: float) -> str:
+    """How many patients a middle zone leaves uncertain, and the errors that remain outside it."""
+    zone = evaluation.middle_zone(low, high)
+    unit = "patient" if evaluation.n_patients == zone.rows else "row"
+    inside = (
+        f"{zone.inside:,} of {counted(zone.rows, unit)} ({zone.inside / zone.rows:.0%}) "
+        f"{'has' if zone.inside == 1 else 'have'} a risk from {100 * low:.3g}% to "
+        f"{100 * high:.3g}%, and would be tested further."
     )
-    # Rounding must not turn a few mistakes into none.
-    shown = f"{100 * value:.1f}" if 0 < min(value, 1 - value) < 0.005 else f"{100 * value:.0f}"
-    return f"{shown} (plausibly {100 * min(ends):.0f} to {100 * max(ends):.0f})"
-
-
-def _achievement(evaluation: Evaluation, model: str) -> str:
-    estimates, title = evaluation.estimates[model], evaluation.titles[model]
-    if not evaluation.two_groups:
-        return (
-            f"{title} names the right class for {_in_100(estimates['accuracy'])} of 100 patients."
-        )
-    healthy, disease = evaluation.classes
-    found, cleared = estimates["sensitivity"], estimates["specificity"]
-    parts = [f"finds {_in_100(found)} of 100 patients with “{disease}”"] if found.defined else []
-    if cleared.defined:
-        parts.append(f"wrongly alarms {_in_100(cleared, rest=True)} of 100 with “{healthy}”")
-    return f"{title} {', and '.join(parts)}."
-
-
-def _against_guessing(evaluation: Evaluation) -> str:
-    guess, better = evaluation.right(BASELINE), []
-    for name in evaluation.models:
-        wins, losses, p = paired_test(evaluation.right(name), guess, evaluation.patients)
-        better += [evaluation.titles[name].lower()] * (wins > losses and p < 0.05)
-    commonest = evaluation.classes[evaluation.predictions[BASELINE].called[0, 0]]
-    if not better:
-        conclusion = "No model is clearly right more often than that."
-    elif len(better) == len(evaluation.models):
-        conclusion = f"{'Every' if len(better) > 1 else 'The'} model clearly does better."
-    else:
-        conclusion = f"Only {listed(better)} clearly {'do' if len(better) > 1 else 'does'} better."
+    if zone.inside == zone.rows:
+        return inside
     return (
-        f"Always answering “{commonest}”, the commonest class, is right for "
-        f"{100 * guess.mean():.0f} of 100 patients. {conclusion}"
+        f"{inside} Among the other {zone.rows - zone.inside:,}, the recommended model misses "
+        f"{zone.missed:,} with {quoted(evaluation.classes[1:])} and raises "
+        f"{counted(zone.false_alarms, 'false alarm')}; without the zone, "
+        f"{zone.missed_without:,} and {zone.false_alarms_without:,}."
     )
-
-
-def _between_models(evaluation: Evaluation) -> str:
-    pairs = evaluation.differences()
-    if pairs.empty:
-        return ""
-    patients = counted(evaluation.n_patients, "patient")
-    clear = []
-    for first, second, wins, losses, p in pairs[pairs["p"] < 0.05].to_numpy().tolist():
-        better, worse = (
-            evaluation.titles[name].lower()
-            for name in ((first, second) if wins > losses else (second, first))
-        )
-        clear.append(
-            f"{better} is right more often than {worse} "
-            f"({'p < 0.001' if p < 0.001 else f'p = {p:.3f}'})"
-        )
-    if not clear:
-        return f"On these {patients}, the differences between the models could be chance."
-    rest = " Any other difference could be chance." * (len(clear) < len(pairs))
-    return f"On the same {patients}, {listed(clear)}.{rest}"

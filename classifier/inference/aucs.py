@@ -1,4 +1,4 @@
-"""AUCs as means of placements, and DeLong's test of two of them on the same patients."""
+"""DeLong's test of two AUCs on the same patients."""
 
 from dataclasses import dataclass
 from math import nan, sqrt
@@ -11,7 +11,9 @@ from scipy.special import stdtr, stdtrit
 from classifier.data.arrays import Floats, Integers
 from classifier.errors import InputError
 from classifier.evaluation.intervals import Estimate, effective_size
-from classifier.evaluation.measures import auc_interval
+from classifier.evaluation.ranking import auc_interval, influences
+from classifier.evaluation.ranking import fold_placements as fold_placements
+from classifier.evaluation.ranking import placements as placements
 from classifier.inference.sample import Mask, renumbered
 
 
@@ -56,32 +58,6 @@ def delong(
     return compare_placements(placed[0], placed[1], ill, codes[known])
 
 
-def placements(scores: Floats, diseased: Mask) -> Floats:
-    """For each row, the share of the other class that it is rightly ordered against.
-
-    Either class's mean is the AUC. All are NaN if a class is absent.
-    """
-    if diseased.all() or not diseased.any():
-        return np.full(len(scores), nan)
-    levels = np.unique(scores, return_inverse=True)[1]
-    ill = np.bincount(levels, diseased) / diseased.sum()
-    well = np.bincount(levels, ~diseased) / (~diseased).sum()
-    return np.where(
-        diseased, (well.cumsum() - well / 2)[levels], (1 - ill.cumsum() + ill / 2)[levels]
-    )
-
-
-def fold_placements(scores: Floats, folds: Integers, diseased: Mask) -> Floats:
-    """Placements within each fold, which has a model of its own, averaged over the repeats."""
-    placed = np.empty(scores.shape)
-    for repeat, numbers in enumerate(folds):
-        for fold in np.unique(numbers):
-            rows = np.flatnonzero(numbers == fold)
-            placed[repeat, rows] = placements(scores[repeat, rows], diseased[rows])
-    counts = (~np.isnan(placed)).sum(axis=0)
-    return np.nansum(placed, axis=0) / np.where(counts, counts, nan)
-
-
 def auc_of(placed: Floats, diseased: Mask, patients: Integers) -> Estimate:
     """The AUC, with the same interval as a model's."""
     ill, well = (members & ~np.isnan(placed) for members in (diseased, ~diseased))
@@ -101,16 +77,12 @@ def compare_placements(
     known = ~np.isnan(first + second)
     first, second, diseased = first[known], second[known], diseased[known]
     patients, gains = renumbered(patients[known]), first - second
-    influences = np.empty(len(gains))
-    for members in (diseased, ~diseased):
-        if (size := len(np.unique(patients[members]))) < 2:
-            raise InputError(
-                "Comparing two AUCs needs at least 2 patients with the disease and 2 without, "
-                "who have both values. Choose others, or add patients."
-            )
-        centred = gains[members] - gains[members].mean()
-        influences[members] = centred / members.sum() * sqrt(size / (size - 1))
-    totals = np.bincount(patients, influences)
+    if (parts := influences(gains, diseased, patients)) is None:
+        raise InputError(
+            "Comparing two AUCs needs at least 2 patients with the disease and 2 without, "
+            "who have both values. Choose others, or add patients."
+        )
+    totals = np.bincount(patients, parts)
     freedom = len(totals) - 1 if len(totals) < len(gains) else np.inf
     value, error = float(gains[diseased].mean()), sqrt(totals @ totals)
     aucs = auc_of(first, diseased, patients), auc_of(second, diseased, patients)

@@ -15,9 +15,8 @@ from classifier.data.sketch import overlaps
 from classifier.errors import InputError
 from classifier.evaluation.results import RECOMMENDED, Evaluation, Predictions
 from classifier.phrases import counted, quoted
-from classifier.study.design import Predictor
 from classifier.study.notes import NO_VALUE, UNDECIDED, row_notes
-from classifier.study.validation import with_baseline
+from classifier.study.validation import acting_risk, current_test, with_baseline
 
 if TYPE_CHECKING:
     from classifier.study.study import Study
@@ -26,21 +25,26 @@ TEST_ROWS, EXTERNAL = "Held-out test rows", "External validation"
 
 
 def evaluate(
-    predictor: Predictor,
+    study: "Study",
     title: str,
     features: pd.DataFrame,
     labels: Integers,
     patients: Integers,
     rows: Integers,
+    table: pd.DataFrame | None = None,
     remarks: Sequence[str] = (),
 ) -> Evaluation:
-    """The evaluation on `rows`. The features, labels and patients are those of the whole table."""
+    """The evaluation on `rows` of a table, by default the study's own.
+
+    The features, labels and patients are those of the whole table.
+    """
+    table = study.data()[0].table if table is None else table
     predictions = {
         name: Predictions(verdicts.called[np.newaxis], verdicts.log_odds[np.newaxis])
-        for name, verdicts in predictor.predict(features.take(rows)).items()
+        for name, verdicts in study.predict(features.take(rows)).items()
     }
-    predictions[RECOMMENDED] = predictions[predictor.recommended]
-    design, folds = predictor.design, np.zeros((1, len(rows)), np.intp)
+    predictions[RECOMMENDED] = predictions[study.recommended]
+    design, folds = study.design, np.zeros((1, len(rows)), np.intp)
     return Evaluation(
         title,
         design.classes.names,
@@ -48,9 +52,11 @@ def evaluate(
         labels[rows],
         patients[rows],
         folds,
-        *with_baseline(predictions, predictor.titles, design.class_sizes),
-        predictor.recommended,
-        (*predictor.cautions, *remarks),
+        *with_baseline(predictions, study.titles, labels[rows], len(design.class_sizes)),
+        study.recommended,
+        (*study.cautions, *remarks),
+        acting_risk(study.fitted[study.recommended]),
+        current_test(design.roles, table, rows),
     )
 
 
@@ -80,7 +86,7 @@ def validate(study: "Study", table: pd.DataFrame, newcomers: Newcomers) -> Evalu
     if not judged.any():
         raise InputError(f"No row can be judged. {' '.join(remarks)} Use a table with values.")
     patients, rows = person_codes(matched, roles), np.flatnonzero(judged)
-    return evaluate(study, EXTERNAL, features, labels, patients, rows, remarks)
+    return evaluate(study, EXTERNAL, features, labels, patients, rows, matched, remarks)
 
 
 def _refuse_training_patients(study: "Study", table: pd.DataFrame, newcomers: Newcomers) -> None:

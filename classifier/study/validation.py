@@ -6,11 +6,13 @@ from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import logit
 
 from classifier.compute import Progress, map_watched, thread_count, unwatched
 from classifier.data.arrays import Integers
 from classifier.data.cohort import Cohort
+from classifier.data.roles import Roles
 from classifier.data.split import (
     SplitPlan,
     make_folds,
@@ -19,6 +21,7 @@ from classifier.data.split import (
     with_validation_set_aside,
 )
 from classifier.errors import InputError, require_type
+from classifier.evaluation.current import CurrentTest
 from classifier.evaluation.results import (
     BASELINE,
     BASELINE_TITLE,
@@ -86,7 +89,9 @@ class Folds:
                     predictions[name].called[places] = called
                     predictions[name].log_odds[places] = log_odds
         kinds = kinds_for(n_classes, self.settings)
+        titles = {kind.name: kind.title for kind in kinds}
         cautions = [text for folds in self.repeats for fold in folds for text in fold.cautions]
+        usual = mode(fold.recommended for folds in self.repeats for fold in folds)
         return Evaluation(
             f"{n_repeats} × {len(self.repeats[0])}-fold cross-validation",
             cohort.classes.names,
@@ -94,13 +99,13 @@ class Folds:
             cohort.labels[rows],
             cohort.groups[rows],
             numbers,
-            *with_baseline(
-                predictions, {kind.name: kind.title for kind in kinds}, tuple(cohort.class_sizes())
-            ),
-            mode(fold.recommended for folds in self.repeats for fold in folds),
+            *with_baseline(predictions, titles, cohort.labels[rows], n_classes),
+            usual,
             tuple(
                 filter(None, dict.fromkeys([*cautions, *(k.in_cross_validation for k in kinds)]))
             ),
+            acting_risk(with_thresholds(self.repeats[0][0].models, thresholds, usual)[usual]),
+            current_test(cohort.roles, cohort.table, rows),
         )
 
     def models_without(
@@ -199,20 +204,30 @@ def fit_folds(
 
 
 def with_baseline(
-    predictions: dict[str, Predictions], titles: dict[str, str], class_sizes: tuple[int, ...]
+    predictions: dict[str, Predictions], titles: dict[str, str], truth: Integers, n_classes: int
 ) -> tuple[dict[str, Predictions], dict[str, str]]:
-    """Both, with a model added that knows only how common each class is."""
-    shares, shape = (
-        np.divide(class_sizes, sum(class_sizes)),
-        next(iter(predictions.values())).called.shape,
-    )
-    log_odds = logit(shares[1:] if len(shares) == 2 else shares)
+    """Both, with a model added that knows only how common each class is among those judged."""
+    shares = np.bincount(truth, minlength=n_classes) / len(truth)
+    log_odds = logit((shares[1:] if n_classes == 2 else shares).clip(1e-12, 1 - 1e-12))
+    shape = predictions[RECOMMENDED].called.shape
     called = np.broadcast_to(shares.argmax(), shape)
     guess = Predictions(called, np.broadcast_to(log_odds, (*shape, len(log_odds))))
-    return predictions | {BASELINE: guess}, titles | {
-        RECOMMENDED: RECOMMENDED_TITLE,
-        BASELINE: BASELINE_TITLE,
-    }
+    added = {RECOMMENDED: RECOMMENDED_TITLE, BASELINE: BASELINE_TITLE}
+    return predictions | {BASELINE: guess}, titles | added
+
+
+def acting_risk(model: FittedModel) -> float | None:
+    """The risk that weighs false alarms, if the user chose a risk or a trade-off."""
+    chosen = model.threshold
+    return model.lowest_risk if chosen.risk or chosen.false_alarms else None
+
+
+def current_test(roles: Roles, table: pd.DataFrame, rows: Integers) -> CurrentTest | None:
+    """Today's test on some rows of a table, if one is named."""
+    if roles.current_test is None:
+        return None
+    results = roles.current_scores(table), roles.current_calls(table)
+    return CurrentTest(roles.current_test, *results).only(rows)
 
 
 def _fit_fold(trainer: Trainer, settings: Settings, progress: Progress) -> Fold:

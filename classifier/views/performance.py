@@ -1,16 +1,142 @@
-"""Tables on how the models did, and on whether there were enough patients."""
+"""How the models did, at a glance and in tables, and whether there were enough patients."""
 
+import numpy as np
 import pandas as pd
 
-from classifier.blocks import Block, Paragraph, SideBySide, Table
+from classifier.blocks import Block, Bullets, Cards, Figure, Paragraph, SideBySide, Table
+from classifier.charts import evaluation as charts
 from classifier.data.checks import count_terms
 from classifier.data.split import patients_by_class
-from classifier.evaluation.intervals import count_text
-from classifier.evaluation.results import Evaluation
-from classifier.evaluation.sample_size import largest_r_squared, minimum_sample_size
-from classifier.evaluation.wording import measure_table
+from classifier.evaluation import findings
+from classifier.evaluation.findings import auc_text, per_100, plausibly
+from classifier.evaluation.intervals import Estimate
+from classifier.evaluation.results import RECOMMENDED, Evaluation
+from classifier.evaluation.sample_size import (
+    TO_JUDGE,
+    SampleSize,
+    explained_share,
+    largest_r_squared,
+    minimum_sample_size,
+)
+from classifier.evaluation.trust import Finding
+from classifier.evaluation.wording import current_test_table, measure_table
 from classifier.kinds.training import Trainer
-from classifier.phrases import as_class, counted
+from classifier.phrases import as_class, counted, quoted, shorten
+from classifier.study.study import Study
+
+CHART_HEIGHT = 310
+STRONGEST = 0.85  # beyond this share explained, Riley's formulas ask for next to nobody
+
+
+def answer(evaluation: Evaluation, study: Study) -> list[Block]:
+    """Which model to use and why, five figures on it, its two curves, and what else decides."""
+    said = [findings.missed_classes, findings.against_current, findings.benefit]
+    said += [findings.between_models, findings.useless_models]
+    points = Bullets([text for each in said if (text := each(evaluation))])
+    return [
+        *_advice(evaluation, study),
+        Cards(_cards(evaluation, study)),
+        SideBySide([*_curves(evaluation), points]),
+        *(Paragraph(remark, "note") for remark in evaluation.remarks),
+    ]
+
+
+def beside_comparison(evaluation: Evaluation, board: pd.DataFrame, ranked_by: str) -> str:
+    """Compare's leaderboard in a sentence, and why it need not agree."""
+    ours = evaluation.estimates[RECOMMENDED]["auc"]
+    here = f", against {auc_text(ours.value)} here" if ours.defined else ""
+    return (
+        f"On Compare, {quoted(board.index[:1])} ranks first of {len(board)} (AUC "
+        f"{auc_text(board['roc_auc'].iloc[0])}{here}). The two can differ: Compare ranks other "
+        f"pipelines by {ranked_by}, on other folds, and the first of many is partly lucky."
+    )
+
+
+def _advice(evaluation: Evaluation, study: Study) -> list[Block]:
+    title = study.titles[study.recommended]
+    if findings.is_useless(evaluation) or not evaluation.estimates[RECOMMENDED]["auc"].defined:
+        warning = f"Recommended so far: {title}. {findings.against_chance(evaluation)}"
+        return [Paragraph(warning, "warning")]
+    advice = f"Recommended: {title}. {study.recommendation.reason}"
+    if evaluation.recommended != study.recommended:
+        advice += (
+            " The figures are for choosing anew in each fold, which mostly gave: "
+            f"{evaluation.titles[evaluation.recommended]}."
+        )
+    return [Paragraph(advice)]
+
+
+def _cards(evaluation: Evaluation, study: Study) -> list[tuple[str, str, str]]:
+    estimates, enough = evaluation.estimates[RECOMMENDED], enough_patients(evaluation, study)
+    auc, trust = estimates["auc"], findings.believed(evaluation)
+    if evaluation.two_groups:
+        healthy, disease = (quoted([shorten(name, 18)]) for name in evaluation.classes)
+        shares = [
+            _share_card("Finds", estimates["sensitivity"], f"with {disease}"),
+            _share_card("Wrongly alarms", estimates["specificity"].rest, f"with {healthy}"),
+        ]
+        spread = findings.auc_span(auc)
+    else:
+        spread = "mean over the classes"
+        shares = [
+            _share_card("Names rightly", estimates["accuracy"], "of all patients"),
+            _share_card("Finds", estimates["balanced_accuracy"], "in the average class"),
+        ]
+    return [
+        *shares,
+        ("AUC", auc_text(auc.value), f"\n{spread}; chance is 0.5, and perfect 1")
+        if auc.defined
+        else ("AUC", "Unknown", f"\n{auc.basis}"),
+        ("Risks believable?", trust.answer, f"\n{trust.reason}"),
+        ("Enough patients?", enough.answer, f"\n{enough.reason}"),
+    ]
+
+
+def _share_card(title: str, share: Estimate, whom: str) -> tuple[str, str, str]:
+    if not share.defined:
+        return title, "Unknown", f"\nthere is nobody here {whom}"
+    return title, f"{per_100(share.value)} of 100", f"\n{whom}; {plausibly(share)}"
+
+
+def _curves(evaluation: Evaluation) -> list[Block]:
+    if not evaluation.estimates[RECOMMENDED]["auc"].defined:
+        return []
+    if evaluation.two_groups:
+        drawn = [draw(evaluation, 1, [RECOMMENDED]) for draw in (charts.roc, charts.calibration)]
+    else:
+        drawn = [charts.roc_by_class(evaluation), charts.found_by_class(evaluation)]
+    height = max(CHART_HEIGHT, 40 * len(evaluation.classes) + 130)
+    return [Figure(each.update_layout(height=height, margin_t=28)) for each in drawn]
+
+
+def enough_patients(evaluation: Evaluation, study: Study) -> Finding:
+    """Whether enough patients judged the models, and for two groups whether enough trained them."""
+    sizes = [
+        len(np.unique(evaluation.patients[evaluation.truth == label]))
+        for label in range(len(evaluation.classes))
+    ]
+    rarest = f"{min(sizes):,} with {quoted([shorten(evaluation.classes[np.argmin(sizes)], 18)])}"
+    by_riley = study.trainer if evaluation.two_groups else None
+    if min(sizes) < TO_JUDGE and not (by_riley and evaluation.cross_validated):
+        return Finding("Too few", f"{rarest} to judge by, where {TO_JUDGE} are advised")
+    if not by_riley:
+        return Finding("Yes", f"{rarest} to judge by, where {TO_JUDGE} are advised")
+    assumed = study.record.choices.explained
+    seen = min(max(explained_share(evaluation.outcomes(RECOMMENDED)), assumed), STRONGEST)
+    training = sizes if evaluation.cross_validated else _training_sizes(by_riley)
+    needed, if_as_strong = (max(_needed(by_riley, training, share)) for share in (assumed, seen))
+    have = f"{sum(training):,} to learn from"
+    if sum(training) >= needed or if_as_strong >= needed:
+        answer = "Yes" if sum(training) >= needed else "Too few"
+        return Finding(answer, f"{have}; Riley's criteria ask for {needed:,}")
+    answer = "Probably" if sum(training) >= if_as_strong else "Too few"
+    return Finding(answer, f"{have}; features this strong need {if_as_strong:,}")
+
+
+def against_current(evaluation: Evaluation) -> list[Block]:
+    """The paired differences from today's test, if there is one."""
+    cells = current_test_table(evaluation)
+    return [] if cells.empty else [Table(cells, "On the same patients")]
 
 
 def counts(evaluation: Evaluation) -> list[Block]:
@@ -18,7 +144,7 @@ def counts(evaluation: Evaluation) -> list[Block]:
     tables = [_confusion(evaluation, name) for name in evaluation.models]
     blocks: list[Block] = [SideBySide(tables)]
     if len(evaluation.folds) > 1:
-        blocks.append(Paragraph("Counts are means over the repeats.", "note"))
+        blocks.append(Paragraph("Counts are means over the repeats, rounded.", "note"))
     if not evaluation.two_groups:
         overall = ["accuracy", "balanced_accuracy"]
         cells = measure_table(evaluation.estimates, evaluation.titles, overall)
@@ -28,14 +154,20 @@ def counts(evaluation: Evaluation) -> list[Block]:
 
 def measures(evaluation: Evaluation, disease: int, keys: list[str] | None = None) -> Table:
     """Some measures, or all, with one class as the disease."""
-    cells = measure_table(evaluation.by_class[disease], evaluation.titles, keys)
+    columns, titles = dict(evaluation.by_class[disease]), dict(evaluation.titles)
+    if evaluation.is_one_model:
+        del columns[RECOMMENDED]
+        titles[evaluation.recommended] += "\nrecommended"
+    if contest := evaluation.contest:
+        columns["current"], titles["current"] = contest.estimates, contest.test.title
+    cells = measure_table(columns, titles, keys)
     return Table(
         cells, f"For {as_class(evaluation.classes[disease])}\nwith 95% interval and counts"
     )
 
 
 def _confusion(evaluation: Evaluation, model: str) -> Table:
-    counts = evaluation.confusion(model).map(count_text)
+    counts = _whole(evaluation.confusion(model)).map("{:,.0f}".format)
     if evaluation.two_groups:
         meanings = [["\nrightly cleared", "\nfalse alarms"], ["\nmissed", "\nfound"]]
         counts += pd.DataFrame(meanings, counts.index, counts.columns)
@@ -44,15 +176,30 @@ def _confusion(evaluation: Evaluation, model: str) -> Table:
     )
 
 
+def _whole(counts: pd.DataFrame) -> pd.DataFrame:
+    """Rounded so that each row keeps its sum, and the diagonal is rounded plainly."""
+    whole = counts.to_numpy(copy=True)
+    for label, row in enumerate(whole):
+        order = np.roll(np.arange(len(row)), -label)
+        row[order] = np.diff(row[order].cumsum().round(), prepend=0)
+    return pd.DataFrame(whole, counts.index, counts.columns)
+
+
+def _training_sizes(trainer: Trainer) -> list[int]:
+    return patients_by_class(trainer.cohort, trainer.split.learning).tolist()
+
+
+def _needed(trainer: Trainer, sizes: list[int], explained: float) -> SampleSize:
+    prevalence = sizes[1] / sum(sizes)
+    r_squared = explained * largest_r_squared(prevalence)
+    return minimum_sample_size(count_terms(trainer.cohort), prevalence, r_squared)
+
+
 def sample_size(trainer: Trainer, explained: float) -> list[Block]:
     """A sentence and a table on Riley's minimum, if a model explains that share of the outcome."""
-    sizes, terms = (
-        patients_by_class(trainer.cohort, trainer.split.learning),
-        count_terms(trainer.cohort),
-    )
-    prevalence = float(sizes[1] / sizes.sum())
+    sizes, terms = np.array(_training_sizes(trainer)), count_terms(trainer.cohort)
+    prevalence, needed = float(sizes[1] / sizes.sum()), _needed(trainer, sizes.tolist(), explained)
     r_squared = explained * largest_r_squared(prevalence)
-    needed = minimum_sample_size(terms, prevalence, r_squared)
     sentence = (
         f"By Riley's criteria, a regression with {counted(terms, 'weight')} at a prevalence of "
         f"{prevalence:.0%} needs at least {max(needed):,} patients; {sizes.sum():,} train these "

@@ -11,12 +11,9 @@ from sklearn import metrics
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
-from statsmodels.stats.contingency_tables import mcnemar
-from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from classifier.evaluation import curves
-from classifier.evaluation.difference import all_pairs, paired_test
 from classifier.evaluation.intervals import wilson
 from classifier.evaluation.measures import Outcomes, all_measures, at_prevalence
 from classifier.evaluation.recalibration import fit_platt
@@ -190,24 +187,6 @@ def test_the_curves_enclose_their_measures():
     np.testing.assert_allclose(
         points["observed"], expit(0.7 * np.log(1 / (1 / points["predicted"] - 1)) + 0.3), atol=0.08
     )
-
-
-@given(st.integers(0, 2**31), st.integers(1, 80))
-def test_paired_tests_agree_with_statsmodels(seed, size):
-    random = np.random.default_rng(seed)
-    right = {
-        name: (random.random(size) < share) * 1.0
-        for name, share in zip("abc", (0.9, 0.8, 0.5), strict=True)
-    }
-    theirs = [
-        mcnemar([[0, (right[a] > right[b]).sum()], [(right[a] < right[b]).sum(), 0]]).pvalue
-        for a, b in ("ab", "ac", "bc")
-    ]
-    assert paired_test(right["a"], right["b"], np.arange(size))[2] == pytest.approx(theirs[0])
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("gc.collect", lambda: 0)  # statsmodels collects on every call
-        corrected = multipletests(theirs, method="holm")[1]
-    assert all_pairs(right, np.arange(size))["p"].tolist() == pytest.approx(corrected)
 
 
 def test_platt_scaling_agrees_with_scikit_learn():

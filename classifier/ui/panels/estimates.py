@@ -31,17 +31,27 @@ TEST_ROWS, CROSS_VALIDATION, EXTERNAL, SAVED = (
 
 
 class Judged(NamedTuple):
-    """An evaluation, the table that its rows are in, their IDs, and the way to a row's votes."""
+    """An evaluation, who is in it, the table of its rows, their IDs, and the way to their votes."""
 
     evaluation: Evaluation
+    note: str
     table: pd.DataFrame
     ids: pd.Series
     open_row: Callable[[int], None]
 
 
-def choose_estimate(space: Workspace, study: Study) -> Judged | None:
-    ways = [TEST_ROWS, CROSS_VALIDATION, EXTERNAL] if study.cohort else [SAVED, EXTERNAL]
-    way = widgets.noted(
+def choose_way(study: Study) -> str:
+    """Cross-validation at first, unless the user has a test set or a signature rules it out."""
+    design = study.design
+    if not study.cohort or (design.final and design.selected_from):
+        ways = [SAVED, EXTERNAL]
+    elif design.final:
+        ways = [CROSS_VALIDATION, EXTERNAL]
+    elif design.plan.first_rows is not None or design.selected_from:
+        ways = [TEST_ROWS, CROSS_VALIDATION, EXTERNAL]
+    else:
+        ways = [CROSS_VALIDATION, TEST_ROWS, EXTERNAL]
+    return widgets.noted(
         st.segmented_control,
         "Judge the models on",
         ways[0],
@@ -49,67 +59,64 @@ def choose_estimate(space: Workspace, study: Study) -> Judged | None:
         required=True,
         label_visibility="collapsed",
     )
+
+
+def judge(space: Workspace, study: Study, way: str) -> Judged | None:
     with show.problems():
         if way == SAVED:
             _show_saved(study)
         elif way == EXTERNAL:
             return _external(space, study)
         elif way == TEST_ROWS:
-            cohort = study.data()[0]
-            open_row = partial(lookup.open_row, space, cohort)
-            return Judged(_test_rows(study), cohort.table, cohort.ids, open_row)
+            return _test_rows(space, study)
         else:
-            cohort, evaluation = study.data()[0], _cross_validation(space, study)
-            open_row = partial(_open_held_out, space, study, evaluation)
-            return Judged(evaluation, cohort.table, cohort.ids, open_row)
+            return _cross_validation(space, study)
     return None
 
 
-def _test_rows(study: Study) -> Evaluation:
-    evaluation = show.derived("test rows", lambda study: study.on_test_rows, study)
-    show.note(
-        f"These models, on {counted(evaluation.n_patients, 'patient')} kept out of training. "
-        "“Plausibly” gives the 95% interval; cross-validation narrows it by testing every patient."
-    )
-    return evaluation
-
-
-def _cross_validation(space: Workspace, study: Study) -> Evaluation:
+def choose_folds(space: Workspace, study: Study) -> None:
+    if not (box := widgets.folded("Folds and repeats")):
+        return
     usual_folds, usual_repeats = default_effort(study.data()[0])
-    repeats, folds = space.choices.repeats or usual_repeats, space.choices.folds or usual_folds
-    caption = st.container()
-    if box := widgets.folded("Folds and repeats"):
-        left, right = box.columns(2)
-        widgets.bound(
-            left.slider,
-            "Folds",
-            folds,
-            lambda n: space.choose(folds=n),
-            min_value=2,
-            max_value=10,
-            help="More folds train on more of the patients, and take longer.",
-        )
-        widgets.bound(
-            right.slider,
-            "Repeats",
-            repeats,
-            lambda n: space.choose(repeats=n),
-            min_value=1,
-            max_value=20,
-            help="More repeats average out the luck of the split. They do not narrow the "
-            "intervals.",
-        )
-    evaluation = space.cross_validation()
-    fewer = ""
-    if repeats < 5 and space.choices.repeats is None:
-        fewer = " That is fewer than the usual 5 × 10, because the table is large."
-    with caption:
-        show.note(
-            f"{evaluation.title} of these settings on all "
-            f"{counted(evaluation.n_patients, 'patient')}: each is judged by models trained "
-            f"afresh without them.{fewer} “Plausibly” gives the 95% interval."
-        )
-    return evaluation
+    left, right = box.columns(2)
+    widgets.bound(
+        left.slider,
+        "Folds",
+        space.choices.folds or usual_folds,
+        lambda n: space.choose(folds=n),
+        min_value=2,
+        max_value=10,
+        help="More folds train on more of the patients, and take longer.",
+    )
+    widgets.bound(
+        right.slider,
+        "Repeats",
+        space.choices.repeats or usual_repeats,
+        lambda n: space.choose(repeats=n),
+        min_value=1,
+        max_value=20,
+        help="More repeats average out the luck of the split. They add no patients.",
+    )
+
+
+def _test_rows(space: Workspace, study: Study) -> Judged:
+    cohort = study.data()[0]
+    evaluation = show.derived("test rows", lambda study: study.on_test_rows, study)
+    note = f"These models, on {counted(evaluation.n_patients, 'patient')} kept out of training."
+    open_row = partial(lookup.open_row, space, cohort)
+    return Judged(evaluation, note, cohort.table, cohort.ids, open_row)
+
+
+def _cross_validation(space: Workspace, study: Study) -> Judged:
+    cohort, evaluation = study.data()[0], space.cross_validation()
+    note = (
+        f"{evaluation.title} of these settings on all {counted(evaluation.n_patients, 'patient')}: "
+        "each is judged by models trained afresh without them."
+    )
+    if len(evaluation.folds) < 5 and space.choices.repeats is None:
+        note += " That is fewer than the usual 5 × 10, because the table is large."
+    open_row = partial(_open_held_out, space, study, evaluation)
+    return Judged(evaluation, note, cohort.table, cohort.ids, open_row)
 
 
 def _open_held_out(space: Workspace, study: Study, evaluation: Evaluation, row: int) -> None:
@@ -143,9 +150,9 @@ def _external(space: Workspace, study: Study) -> Judged | None:
     if newcomers.questions:
         return None
     evaluation = space.external_validation(source)
-    show.note(f"These models, on {counted(evaluation.n_patients, 'patient')} from another file.")
+    note = f"These models, on {counted(evaluation.n_patients, 'patient')} from another file."
     open_row = partial(_open_external, space, study, newcomers)
-    return Judged(evaluation, source.table, newcomers.labels, open_row)
+    return Judged(evaluation, note, source.table, newcomers.labels, open_row)
 
 
 def _open_external(space: Workspace, study: Study, newcomers: Newcomers, row: int) -> None:

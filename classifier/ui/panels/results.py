@@ -11,16 +11,72 @@ from classifier.evaluation import wording
 from classifier.evaluation.measures import MEASURES, at_prevalence
 from classifier.evaluation.results import Evaluation
 from classifier.phrases import as_class, counted
+from classifier.study.study import Study
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
+from classifier.ui.workspace import Workspace
 from classifier.views import markup, performance
 
 MAIN_MEASURES = ["accuracy", "sensitivity", "specificity", "ppv", "f1", "auc"]
 MISTAKES_PER_PAGE = 15
 
 
-def show_verdict(evaluation: Evaluation) -> None:
-    show.sentences(show.derived(f"verdict on {evaluation.title}", wording.verdict, evaluation))
+# The answer has to fit a small laptop's screen.
+_ANSWER_STYLE = """<style>
+.st-key-answer, .st-key-answer [data-testid="stVerticalBlock"] { gap: 0.6rem; }
+.st-key-answer li { font-size: 0.85rem; line-height: 1.35; }
+.st-key-answer .cc-card { flex-basis: 9rem; padding: 0.4rem 0.7rem; }
+.st-key-answer .cc-card small { line-height: 1.3; }
+.st-key-answer [data-testid="stAlertContainer"] { padding: 0.4rem 1rem; }
+</style>"""
+
+
+def show_answer(space: Workspace, study: Study, evaluation: Evaluation) -> None:
+    blocks = show.derived("answer", performance.answer, evaluation, study)
+    st.html(_ANSWER_STYLE)
+    with st.container(key="answer"):
+        show.blocks(blocks, "answer")
+        if comparison := space.comparison():
+            from classifier.charts.comparison import TITLES  # slow to import
+
+            weights, by = dict(space.choices.weights), space.choices.rank_by
+            board = show.at_once(
+                "leaderboard", type(comparison).leaderboard, comparison, weights, by
+            )
+            show.note(performance.beside_comparison(evaluation, board, TITLES[by]))
+
+
+def offer_to_finish(space: Workspace, study: Study) -> None:
+    """The last step, and the way back from it."""
+    if study.design.final:
+        show.next_step("Look up a patient", "patient")
+        st.button(
+            "Finished on all patients: undo",
+            on_click=lambda: space.choose(final=False),
+            icon=":material/undo:",
+            help="Hold the test rows out of training again.",
+        )
+    else:
+        st.button(
+            "Finish on all patients",
+            on_click=lambda: space.choose(final=True),
+            type="primary",
+            icon=":material/done_all:",
+            help="Trains the models once more, on the test rows too, for use on new patients. "
+            "The figures so far stand for them. You can undo this.",
+        )
+
+
+def offer_risks(evaluation: Evaluation, ids: pd.Series) -> None:
+    def table() -> pd.DataFrame:
+        risks = evaluation.risks()
+        risks.insert(0, "patient", ids.iloc[risks.index].to_numpy())
+        return risks
+
+    what = "out-of-fold risks" if evaluation.cross_validated else "these patients' risks"
+    with st.popover(what.capitalize(), icon=":material/download:"):
+        show.text("Each patient's risk by each model, from models that never saw that patient.")
+        show.table_downloads("risks", table)
 
 
 def choose_disease(evaluation: Evaluation) -> int:
@@ -34,6 +90,8 @@ def choose_disease(evaluation: Evaluation) -> int:
 
 
 def show_measures(evaluation: Evaluation) -> None:
+    show.sentences(show.derived(f"verdict on {evaluation.title}", wording.verdict, evaluation))
+    show.blocks(performance.against_current(evaluation), "today's test")
     show.blocks(performance.counts(evaluation), "counts")
     disease = choose_disease(evaluation)
     estimates = evaluation.by_class[disease]
@@ -92,7 +150,7 @@ def show_subgroups(evaluation: Evaluation, table: pd.DataFrame) -> None:
     model = widgets.noted(
         right.selectbox,
         "Model",
-        evaluation.models[-1],
+        evaluation.recommended,
         options=evaluation.models,
         format_func=evaluation.titles.get,
     )
