@@ -14,7 +14,7 @@ from classifier.phrases import shorten
 # Across, the unit is a point of the ruler. Down, it is a pixel.
 LEFT, RIGHT, NAMES_END = -46, 107, -7
 LETTER, SPACE = 1.4, 1.2
-TICK, TEXT, BETWEEN = 4, 12, 7
+TICK, TEXT, BETWEEN = 4, 12, 4
 NAME_LETTERS, NAME_LINES, LABEL_LETTERS = 25, 2, 22
 SLIGHT_TURN = 2  # points; a curve that turns back by no more stays on its line
 FRAME = 50
@@ -136,7 +136,7 @@ def _row(name: str, lines: list[Line], top: float, colour: str) -> tuple[list[th
         strokes += _strokes(line, -depth)
         for side, marks in ((1, line.above), (-1, line.below)):
             labels += [(m.centre, side * (TICK + TEXT / 2) - depth, m.label) for m in marks]
-        depth += TEXT + TICK if line.below else 0
+        depth += BETWEEN + (TEXT + TICK if line.below else 0)
     words = wrap(name, NAME_LETTERS, max_lines=NAME_LINES, placeholder="…") or [name]
     first = top + TEXT + TICK - (len(words) - 1) * TEXT / 2
     names = [(NAMES_END, -first - at * TEXT, text) for at, text in enumerate(words)]

@@ -19,9 +19,8 @@ from classifier.views.points import Points, Scale
 
 MOST_PRINTED_ROWS = 300
 PRINTED_ERROR = 0.001  # in the log odds, from all the rounding of the curves together
-MOST_AXES = 14
-# Pixels: what a page has for the nomogram and its chart, and what a line of the chart takes.
-PAGE_HEIGHT, LINE_HEIGHT, LINE_LETTERS = 720, 18, 90
+# Pixels in print. A sheet of Letter paper holds 950, and a fuller page is scaled down to fit.
+SHEET, MOST_HEIGHT, TITLE_AND_FOOT = 930, 1020, 130
 FEWER_FEATURES = (
     "The Predictors page finds the fewest features that do about as well, and switches to them in "
     "one click."
@@ -63,9 +62,11 @@ def nomogram(study: Study) -> list[Block]:
 def nomogram_sheet(study: Study, *evaluations: Evaluation) -> str:
     """The nomogram and its chart as a web page that prints on one sheet."""
     account = Paragraph(provenance.in_brief(study, *evaluations), "note")
-    return markup.document(
-        f"Risk of {provenance.outcome(study)}", [*require_nomogram(study), account]
-    )
+    blocks = [*require_nomogram(study), account]
+    zoom = min(SHEET / (TITLE_AND_FOOT + sum(map(_height, blocks))), 1)
+    fitting = f"<style>@media print {{ main {{ zoom: {zoom:.2f}; }} }}</style></head>"
+    page = markup.document(f"Risk of {provenance.outcome(study)}", blocks)
+    return page.replace("</head>", fitting, 1)
 
 
 def _printed(study: Study) -> list[Block]:
@@ -157,7 +158,8 @@ def _signed(value: float) -> str:
 
 def plain_number(value: float) -> str:
     """All its digits, as a spreadsheet would take them, but with a real minus sign."""
-    digits = repr(abs(float(value))).removesuffix(".0")
+    is_moderate = value == 0 or 1e-12 < abs(value) < 1e15
+    digits = np.format_float_positional(abs(value), trim="-") if is_moderate else str(abs(value))
     return f"−{digits}" if value < 0 else digits
 
 
@@ -173,7 +175,7 @@ def require_nomogram(study: Study) -> list[Block]:
         f"With {counted(len(found), 'feature')}{_categories(found)}, a nomogram does not fit on a "
         f"page. {FEWER_FEATURES}"
     )
-    if len(found) > MOST_PRINTED_ROWS:
+    if len(found) > MOST_PRINTED_ROWS:  # before any work
         raise too_large
     points = Points.of(found, model.estimator.intercept_, _whole(study)) if found else None
     if points is None or len(set(points.risks().values())) < 2:
@@ -182,8 +184,6 @@ def require_nomogram(study: Study) -> list[Block]:
             "Add features that tell the diagnoses apart."
         )
     scales = {name: scale for name, scale in points.scales.items() if any(scale.points.values())}
-    if len(scales) > MOST_AXES:
-        raise too_large
     axes, rows = {}, {}
     for name, scale in scales.items():
         draw = drawing.number_axis if isinstance(found[name], Curve) else drawing.category_axis
@@ -193,9 +193,6 @@ def require_nomogram(study: Study) -> list[Block]:
     chart = pd.DataFrame({"Value → points": rows})
     totals = pd.DataFrame({"Total → risk": [risks]}, [f"Risk of {_disease(study)}"])
     figure = drawing.nomogram(axes, *_totals_and_risks(points), _disease(study))
-    lines = sum(ceil(max(len(text) / LINE_LETTERS, len(name) / 30)) for name, text in rows.items())
-    if figure.layout.height + LINE_HEIGHT * lines > PAGE_HEIGHT:
-        raise too_large
     caption = (
         "Find each value on its axis and read its points on the top ruler. Add them up, and read "
         "the risk under the total."
@@ -203,12 +200,28 @@ def require_nomogram(study: Study) -> list[Block]:
     if any(len(each) > 1 for each in axes.values()):
         caption += " Where a feature has several lines, use the one that holds the value."
     unused = [name for name in study.design.roles.features if name not in scales]
-    return [
+    blocks: list[Block] = [
         Figure(figure, caption),
         Table(chart, "Feature", "Points chart"),
         Table(totals, "Result", "From points to risk"),
         Paragraph(" ".join(_how_to_read(study, points, unused))),
     ]
+    if sum(map(_height, blocks)) > MOST_HEIGHT:
+        raise too_large
+    return blocks
+
+
+def _height(block: Block) -> float:
+    """About how many pixels a block takes in print, erring on the high side."""
+    match block:
+        case Figure(chart):
+            return chart.layout.height + 50
+        case Table(cells):
+            rows = zip(cells.index, cells.iloc[:, 0], strict=True)
+            return 50 + sum(7 + 14 * ceil(max(len(a) / 22, len(b) / 85)) for a, b in rows)
+        case Paragraph(text):
+            return 11 + 15 * ceil(len(text) / 100)
+    raise TypeError(block)
 
 
 def _how_to_read(study: Study, points: Points, unused: list[str]) -> Iterator[str]:

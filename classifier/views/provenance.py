@@ -10,7 +10,7 @@ from classifier.blocks import Block, Heading, Paragraph, Table
 from classifier.data.population import outside
 from classifier.evaluation.intervals import Estimate
 from classifier.evaluation.results import Evaluation
-from classifier.phrases import counted, quoted
+from classifier.phrases import counted, quoted, shorten
 from classifier.study.external import EXTERNAL
 from classifier.study.study import Study
 from classifier.study.summary import Summary
@@ -25,7 +25,7 @@ SHOWN = {
 
 def outcome(study: Study) -> str:
     """The disease, with its column, which alone gives "1" or "yes" a meaning."""
-    return f"{quoted([study.design.classes.names[1]])} ({study.design.roles.label})"
+    return f"{quoted([study.design.classes.names[1]])} ({shorten(study.design.roles.label, 40)})"
 
 
 def about(study: Study, *evaluations: Evaluation) -> list[Block]:

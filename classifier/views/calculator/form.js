@@ -69,8 +69,8 @@ function showReasons(fields) {
   const notable = pushes.filter(each => Math.abs(each.push) >= NOTABLE);
   notable.sort((one, other) => Math.abs(other.push) - Math.abs(one.push));
   const items = notable.slice(0, MOST_REASONS).map(({feature, typed, push}) => {
-    const verb = push > 0 ? "raises" : "lowers", bar = element("span", "", `bar ${verb}`);
-    const item = element("li", `${feature.name}: ${typed.trim()} ${verb} the risk`);
+    const verb = push > 0 ? "Raises" : "Lowers", bar = element("span", "", verb.toLowerCase());
+    const item = element("li", `${verb} it: ${feature.name} = ${typed.trim()}`);
     bar.style.width = `${(100 * Math.abs(push)) / Math.max(Math.abs(notable[0].push), 1)}%`;
     item.append(bar);
     return item;
