@@ -6,7 +6,7 @@ from classifier.data.questions import OpenQuestion, Question
 from classifier.errors import InputError
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
-from classifier.ui.panels import answers, files, inclusion, overview, roles, split, welcome
+from classifier.ui.panels import answers, files, inclusion, naming, overview, roles, split, welcome
 from classifier.ui.workspace import workspace
 
 space = workspace()
@@ -54,6 +54,9 @@ if source := space.source:
     if box := widgets.folded("Features"):
         with box:
             roles.choose_features(space, source)
+    if trainer and (box := widgets.folded("Names and units")):
+        with box:
+            naming.choose_words(space, trainer.cohort.as_filed)
     if box := widgets.folded("Patients to include"):
         with box:
             inclusion.choose_patients(space, source)

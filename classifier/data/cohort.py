@@ -1,7 +1,7 @@
 """A table together with the role of each column."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -19,10 +19,12 @@ from classifier.data.preparation import prepare_features
 from classifier.data.profile import fingerprint
 from classifier.data.roles import Roles
 from classifier.data.suggest import MAX_CLASSES
+from classifier.data.words import Words, given_words, renamed
 from classifier.errors import InputError
 from classifier.phrases import counted, quoted
 
 AUTOMATIC: Any = object()
+_WORDING = ("names", "units", "value_names")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,7 @@ class Cohort:
     left_out : why each other column is no feature
     leaks : why a column would flatter the models, whether it is left out or `overruled`
     selected_from : the roles before features were selected by the training rows' diagnoses
+    words : the user's own names, which the other fields already use; see `as_filed`
     """
 
     table: pd.DataFrame
@@ -53,7 +56,8 @@ class Cohort:
     left_out: dict[str, str]
     leaks: dict[str, str]
     selected_from: Roles | None = None
-    units: dict[str, str] = field(default_factory=dict)
+    words: Words = field(default_factory=Words)
+    _as_filed: "Cohort | None" = None
 
     @classmethod
     def from_table(
@@ -80,7 +84,9 @@ class Cohort:
 
         if patient_id is not AUTOMATIC:
             choices["patient_id"] = patient_id
-        return settle_arguments(with_text_names(table), label, positive, choices)
+        table = with_text_names(table)
+        words = given_words(table, *(choices.pop(part, None) for part in _WORDING))
+        return settle_arguments(table, label, positive, choices).in_words(words)
 
     @classmethod
     def from_roles(cls, table: pd.DataFrame, roles: Roles) -> "Cohort":
@@ -161,6 +167,53 @@ class Cohort:
         return {name: why for name, why in self.leaks.items() if name in self.features}
 
     @property
+    def as_filed(self) -> "Cohort":
+        """The cohort with all its features, under the file's own names and codes."""
+        return self._as_filed or self
+
+    @cached_property
+    def units(self) -> dict[str, str]:
+        """By column."""
+        return self.words.units_by_name()
+
+    def in_words(self, words: Words) -> "Cohort":
+        """The same patients, roles and groups, under the user's own names."""
+        if not (words := words.about(self.table)):
+            return self
+        filed, word = self.roles, partial(words.word, self.roles.label)
+        coded = {*filed.categorical, *words.values}
+        scale, test = filed.current_scale, str(filed.current_test)
+        if scale and not scale.results and test in words.values:
+            raise InputError(
+                f"{quoted([test])} is today's test, and a score. Leave its numbers unnamed."
+            )
+        roles = replace(
+            filed,
+            positive=tuple(map(word, filed.positive)),
+            no_diagnosis=tuple(map(word, filed.no_diagnosis)),
+            include={n: tuple(words.word(n, v) for v in each) for n, each in filed.include.items()},
+            categorical=tuple(name for name in filed.features if name in coded),
+            current_scale=scale
+            and replace(scale, results=tuple(words.word(test, v) for v in scale.results)),
+        )
+        table, roles = words.on_table(self.table), renamed(roles, words.names)
+        features = self.features.rename(columns=dict(words.names))
+        if not words.values.keys().isdisjoint(filed.features):
+            features = prepare_features(table, roles).features
+        members = tuple(tuple(map(word, values)) for values in self.classes.members)
+        return replace(
+            self,
+            table=table,
+            roles=roles,
+            classes=Classes(members, tuple(map(word, self.classes.set_aside))),
+            features=features,
+            left_out={words.name(name): why for name, why in self.left_out.items()},
+            leaks={words.name(name): why for name, why in self.leaks.items()},
+            words=words,
+            _as_filed=self,
+        )
+
+    @property
     def current_test(self) -> str | None:
         """The column of the test or score that is used today."""
         return self.roles.current_test
@@ -185,6 +238,7 @@ class Cohort:
             features=self.features[list(features)],
             left_out=self.left_out | dropped,
             selected_from=self.roles,
+            _as_filed=self.as_filed,
         )
 
     @cached_property
@@ -195,7 +249,7 @@ class Cohort:
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self.table)
+        return self._as_filed.fingerprint if self._as_filed else fingerprint(self.table)
 
     def recognises(self, table: pd.DataFrame, features: pd.DataFrame, rows: Integers) -> Any:
         """Which rows of another, matched table are patients among `rows`, by ID or by values."""

@@ -2,11 +2,14 @@
 
 from importlib.resources import files
 
+from classifier.data.words import Words
+
 EXAMPLE_NAME = "Wisconsin Diagnostic Breast Cancer"
 EXAMPLE_CREDIT = (
     "Collected and diagnosed by W. H. Wolberg, W. N. Street and O. L. Mangasarian, University of "
     "Wisconsin (CC BY 4.0). M is malignant and B is benign."
 )
+EXAMPLE_WORDS = Words()
 
 
 def example_bytes() -> bytes:

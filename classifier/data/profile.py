@@ -27,6 +27,7 @@ class Profile:
     rare : further categories of the table, which are spelled right though no model has met them
     per_cent : the columns that were written in per cent
     sizes : three `log_sizes` centiles each: of all rows, the lowest of any class, and the highest
+    yes_no : the columns of numbers that hold only 1 and 0
     """
 
     ranges: dict[str, tuple[float, float, float, float, float]]
@@ -34,6 +35,7 @@ class Profile:
     rare: dict[str, tuple[str, ...]] = field(default_factory=dict)
     per_cent: tuple[str, ...] = ()
     sizes: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    yes_no: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, cohort: "Cohort", rows: Integers) -> "Profile":
@@ -54,7 +56,14 @@ class Profile:
         typed = names.intersection(cohort.table.columns[~numeric_columns(cohort.table)])
         per_cent = tuple(name for name in typed if is_in_per_cent(cohort.table[name]))
         sizes = _sizes_by_class(values[sample], cohort.labels[rows][sample])
-        return cls(_by_name(names, summaries), categories, rare, per_cent, _by_name(names, sizes))
+        return cls(
+            _by_name(names, summaries),
+            categories,
+            rare,
+            per_cent,
+            _by_name(names, sizes),
+            yes_no_columns(training),
+        )
 
     @cached_property
     def range_table(self) -> pd.DataFrame:
@@ -69,6 +78,15 @@ class Profile:
         """Whether 8% would have been written 0.08 in a column."""
         in_training = self.ranges.get(name, (np.inf,))
         return name not in self.per_cent and max(map(abs, in_training)) <= 1
+
+
+def yes_no_columns(features: pd.DataFrame) -> tuple[str, ...]:
+    """The prepared features that hold 1 and 0, and no other number."""
+    found = features.iloc[:, numeric_columns(features)]
+    for rows in (slice(100), slice(None)):  # the first rows rule most columns out
+        values = found.iloc[rows].to_numpy(float)
+        found = found.iloc[:, ((values == 0) | (values == 1) | np.isnan(values)).all(axis=0)]
+    return tuple(found.columns[(found == 0).any() & (found == 1).any()])
 
 
 def is_in_per_cent(column: pd.Series) -> bool:

@@ -1,7 +1,7 @@
 """What every kind of model can do. Nothing outside this package knows one kind from another."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,9 +12,12 @@ from classifier.blocks import Block, Figure
 from classifier.charts import training as charts
 from classifier.compute import Progress, map_watched, thread_count
 from classifier.data.arrays import Floats, Integers
+from classifier.data.cohort import Cohort
+from classifier.data.profile import yes_no_columns
 from classifier.data.split import INNER_FOLDS, make_folds, with_validation_set_aside
 from classifier.kinds.shelf import Shelf
 from classifier.kinds.training import Settings, Trainer
+from classifier.phrases import value_text
 
 ENOUGH_ROWS = 3000  # a line through this many predictions gains little from more
 MOST_ROWS = 200  # of a table that has a row for each feature
@@ -31,6 +34,29 @@ class Raw(NamedTuple):
     scores: Floats
 
 
+class About(NamedTuple):
+    """The words to describe a model in. `yes_no` are the features that hold only 1 and 0."""
+
+    classes: tuple[str, ...]
+    units: Mapping[str, str] = {}
+    yes_no: Collection[str] = ()
+    line: tuple[float, float] = (0.0, 1.0)  # turns the model's score into log odds
+
+    @classmethod
+    def of(cls, cohort: Cohort) -> "About":
+        return cls(cohort.classes.names, cohort.units, frozenset(yes_no_columns(cohort.features)))
+
+    def text(self, feature: str, value: Any) -> str:
+        """A patient's value in words."""
+        if feature in self.yes_no and value in (0, 1):
+            return "yes" if value else "no"
+        unit = "" if pd.isna(value) else self.units.get(feature, "")
+        return f"{value_text(value)} {unit}".rstrip()
+
+    def texts(self, values: pd.Series) -> pd.Series:
+        return pd.Series(list(map(self.text, values.index, values)), values.index, dtype="str")
+
+
 class Case(NamedTuple):
     """One patient to explain.
 
@@ -40,20 +66,21 @@ class Case(NamedTuple):
 
     row: pd.DataFrame
     drawn: pd.DataFrame
-    classes: tuple[str, ...]
+    about: About
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.about.classes
+
+    @property
+    def texts(self) -> pd.Series:
+        """The values in words, with their units."""
+        return self.about.texts(self.row.iloc[0])
 
     @property
     def gaps(self) -> pd.Series:
         """Which features the risk is averaged over."""
         return self.row.iloc[0].isna() & self.drawn.iloc[0].notna()
-
-
-class About(NamedTuple):
-    """What describing a model needs. `line` turns its score into log odds."""
-
-    classes: tuple[str, ...]
-    units: Mapping[str, str]
-    line: tuple[float, float] = (0.0, 1.0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from classifier.kinds.base import About, Case, ModelKind, Raw, Reasons, pushes
 from classifier.kinds.shelf import Shelf
 from classifier.kinds.training import Settings, Trainer
 from classifier.models import RiskEquation
-from classifier.phrases import as_class, listed, quoted, risk_text, value_text, with_unit
+from classifier.phrases import as_class, listed, quoted, risk_text, with_unit
 
 MOST_CURVES = 6
 NOTABLE = 0.1  # in log odds
@@ -51,7 +51,7 @@ class Equation(ModelKind):
         for verb, sign in (("Raises", 1), ("Lowers", -1)):
             names = (sign * known[sign * known >= NOTABLE]).nlargest(3).index
             if len(names):
-                said = [f"{name} {value_text(values[name])}" for name in names]
+                said = [f"{name} {case.about.text(name, values[name])}" for name in names]
                 drivers.append(f"{verb} it most: {listed(said)}.")
 
         def blocks() -> list[Block]:
@@ -100,12 +100,14 @@ class Equation(ModelKind):
 def curves(estimator: RiskEquation, features: Sequence[str], about: About) -> list[Block]:
     """Each feature's effect with its band, two to a line."""
     baseline, disease = estimator.baseline_score(), about.classes[1]
-    figures = [
-        Figure(
-            effect_curve(with_unit(name, about.units), estimator.effect(name), baseline, disease)
+    figures = []
+    for name in features:
+        effect = estimator.effect(name)
+        if name in about.yes_no:
+            effect["value"] = [about.text(name, value) for value in effect["value"]]
+        figures.append(
+            Figure(effect_curve(with_unit(name, about.units), effect, baseline, disease))
         )
-        for name in features
-    ]
     sentence = (
         f"Each curve gives the risk of {quoted([disease])} as one feature changes, in a patient "
         "who is average in all else, with its 95% band. Beyond a curve's ends, the risk stays "

@@ -187,6 +187,9 @@ def _whole(votes: Floats) -> list[int]:
 def _path(forest: ID3Forest, case: Case, tree: int) -> pd.DataFrame:
     """The questions that one tree asks, up to the first about a missing value."""
     steps = describe_path(forest, tree, case.row, list(case.classes))
+    answered = steps["question"].isin(list(case.about.yes_no))
+    steps.loc[answered, "patient"] = steps["question"][answered].map(case.texts)
+    steps.loc[answered, "branch"] = np.where(steps["branch"][answered].str[0] == ">", "yes", "no")
     unknown = steps["question"][1:].map(case.row.iloc[0].isna()).to_numpy(bool)
     if not unknown.any():
         return steps

@@ -16,7 +16,7 @@ from classifier.kinds.shelf import Shelf, require
 from classifier.kinds.training import Settings, Trainer
 from classifier.models import MidpointClassifier
 from classifier.models.midpoint import ABSTAINS, DISEASE, HEALTHY
-from classifier.phrases import as_class, counted, listed, number_text, value_text
+from classifier.phrases import as_class, counted, listed, number_text, with_unit
 
 NO_VOTE = "abstains"
 REPORT_ROWS = 2000
@@ -52,7 +52,7 @@ class Midpoint(ModelKind):
             {
                 "patient": case.row.iloc[0].to_numpy(),
                 "cutoff": estimator.cutoffs_,
-                "rule": estimator.rules(),
+                "rule": _rules(estimator, case.about),
                 "vote": [names.get(vote, NO_VOTE) for vote in votes.tolist()],
             },
             case.row.columns.rename("attribute"),
@@ -64,8 +64,7 @@ class Midpoint(ModelKind):
         columns = {f"Cutoff for {as_class(disease)}": table["rule"], self.title: table["vote"]}
 
         def blocks() -> list[Block]:
-            cells = pd.DataFrame({"Patient": table["patient"], **columns})[:MOST_ROWS]
-            cells = cells.assign(Patient=cells["Patient"].map(value_text))
+            cells = pd.DataFrame({"Patient": case.texts, **columns})[:MOST_ROWS]
             colours = {self.title: class_colours(case.classes)}
             return [Table(cells, "Feature", first_of(MOST_ROWS, len(table)), colours)]
 
@@ -87,7 +86,7 @@ class Midpoint(ModelKind):
         )
 
     def describe(self, estimator: Any, about: About) -> list[Block]:
-        return [cutoffs(estimator, about.classes, REPORT_ROWS)]
+        return [cutoffs(estimator, about, REPORT_ROWS)]
 
     def to_arrays(self, estimator: MidpointClassifier) -> dict[str, Any]:
         return {
@@ -111,15 +110,23 @@ class Midpoint(ModelKind):
         return model
 
 
-def cutoffs(model: MidpointClassifier, classes: tuple[str, ...], most: int) -> Table:
+def cutoffs(model: MidpointClassifier, about: About, most: int) -> Table:
     """Each feature's two means, and the values that vote for the disease."""
-    names = model.feature_names()
+    names, classes = [with_unit(name, about.units) for name in model.feature_names()], about.classes
     cells = {
         f"Mean of {name}": [number_text(mean, 6) for mean in means[:most]]
         for name, means in zip(classes, model.means_, strict=True)
     }
-    cells[f"Cutoff: votes {as_class(classes[1])} at"] = model.rules()[:most]
+    cells[f"Cutoff: votes {as_class(classes[1])} at"] = _rules(model, about)[:most]
     return Table(pd.DataFrame(cells, names[:most]), "Feature", first_of(most, len(names)))
+
+
+def _rules(model: MidpointClassifier, about: About) -> list[str]:
+    """A yes/no feature votes by its answer, whatever the cutoff between 0 and 1."""
+    return [
+        ("yes" if side > 0 else "no") if side and name in about.yes_no else rule
+        for name, side, rule in zip(model.feature_names(), model.sides_, model.rules(), strict=True)
+    ]
 
 
 KIND = Midpoint()

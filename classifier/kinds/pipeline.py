@@ -44,9 +44,7 @@ class Pipeline(ModelKind):
         return Raw(expit(scores), scores)
 
     def explain(self, estimator: "FittedPipeline", case: Case) -> Reasons:
-        return Reasons(
-            estimator.recipe.name, lambda: self.describe(estimator, About(case.classes, {}))
-        )
+        return Reasons(estimator.recipe.name, lambda: self.describe(estimator, case.about))
 
     def methods(self, estimator: "FittedPipeline", settings: Settings) -> str:
         return (

@@ -8,6 +8,7 @@ from classifier.data.column_choices import ColumnChoices
 from classifier.data.matching import Answers
 from classifier.data.reading import ReadOptions
 from classifier.data.split import SplitPlan
+from classifier.data.words import Words
 from classifier.evaluation.sample_size import CAUTIOUS_SHARE
 from classifier.kinds.training import Settings
 from classifier.study.model import Threshold
@@ -33,6 +34,7 @@ class Choices:
 
     reading : how the table's file is read
     columns : the role of each column; None where a cohort or a study file has settled them
+    words : the user's own names and units; None takes those that come with the file
     thresholds : by model; one that is not named diagnoses by default
     middle_zone : the risks between which the recommended model says "uncertain"
     final : whether the models are refitted on all patients
@@ -45,6 +47,7 @@ class Choices:
 
     reading: ReadOptions = field(default_factory=ReadOptions)
     columns: ColumnChoices | None = None
+    words: Words | None = None
     plan: SplitPlan = field(default_factory=SplitPlan)
     settings: Settings = field(default_factory=Settings)
     thresholds: Mapping[str, Threshold] = field(default_factory=dict)

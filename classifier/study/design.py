@@ -14,7 +14,7 @@ from classifier.data.matching import Terms
 from classifier.data.roles import Roles
 from classifier.data.sketch import sketch
 from classifier.data.split import SplitPlan, make_split
-from classifier.kinds.base import Case
+from classifier.kinds.base import About, Case
 from classifier.kinds.training import Settings, Trainer
 from classifier.study import format_1
 from classifier.study.averaging import Averager
@@ -56,9 +56,18 @@ class Design(Terms):
             final=not len(split.test),
         )
 
+    @property
+    def about(self) -> About:
+        return About(self.classes.names, self.units, frozenset(self.profile.yes_no))
+
+    @property
+    def table_roles(self) -> Roles:
+        """The roles under the file's own names, before any signature."""
+        return self.filed.roles if self.filed else self.selected_from or self.roles
+
     def trainer(self, table: pd.DataFrame) -> Trainer:
         """The cohort and the split that this design had, from its own table."""
-        cohort = Cohort.from_roles(table, self.selected_from or self.roles)
+        cohort = Cohort.from_roles(table, self.table_roles).in_words(self.words)
         # Whatever the test rows are, this split was accepted once.
         split = make_split(cohort, replace(self.plan, test_file=True))
         narrowed = cohort.narrowed(self.roles.features) if self.selected_from else cohort
@@ -152,7 +161,7 @@ class Predictor:
         drawn = row
         if self.imputer and self.imputer.gaps(values := self.imputer.encode(row)).any():
             drawn = self.imputer.draw(values)
-        return Case(row, drawn, self.design.classes.names)
+        return Case(row, drawn, self.design.about)
 
     def most_telling(self, row: pd.DataFrame) -> str | None:
         """The missing value of one patient that would tell most."""

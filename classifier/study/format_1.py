@@ -31,7 +31,12 @@ def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
     for roles in filter(None, [design["roles"], design.get("selected_from")]):
         roles |= {"fill_ids": False, "visit_in_id": False, "other_ids": []}
     titles = {name: KINDS[name].title for name in manifest["models"]} | {BASELINE: BASELINE_TITLE}
-    chosen = {"plan": design["plan"], "settings": design["settings"], "reading": reading}
+    chosen = {
+        "plan": design["plan"],
+        "settings": design["settings"],
+        "reading": reading,
+        "words": {},
+    }
     total, figures = sum(design["class_sizes"]), [each["figures"] for each in manifest["summaries"]]
     for calibration in manifest["calibrations"].values():
         calibration["prevalence"] = design["class_sizes"][1] / total

@@ -249,13 +249,10 @@ class FittedModel:
         """The risk from which the disease is diagnosed."""
         return float(expit(self.calibration.lowest_log_odds(self.threshold)))
 
-    def describe(
-        self, classes: tuple[str, ...], units: Mapping[str, str] | None = None
-    ) -> list[Block]:
+    def describe(self, about: About | tuple[str, ...]) -> list[Block]:
         """What it learned."""
-        return self.kind.describe(
-            self.estimator, About(classes, units or {}, self.calibration.line)
-        )
+        about = about if isinstance(about, About) else About(about)
+        return self.kind.describe(self.estimator, about._replace(line=self.calibration.line))
 
     def describe_threshold(self) -> str:
         """From what risk the disease is diagnosed, and why."""
@@ -287,15 +284,15 @@ class FittedModel:
                 lowest = expit(self.calibration.lowest_log_odds(OWN_RULE, with_gaps=True))
                 threshold = f"a risk of {risk_text(lowest)} or more"
             return (
-                "With values missing, the diagnosis follows the averaged risk, not the count: it "
-                f"is {disease} by {threshold}."
+                "With values missing, the diagnosis follows the averaged risk. The threshold "
+                f"for {disease} is {threshold}."
             )
         intercept, slope = self.calibration.line
         score = (self.calibration.lowest_log_odds(self.threshold) - intercept) / slope
         score = 0.0 if self.threshold == OWN_RULE else score
         if enough := self.kind.what_suffices(self.estimator, case, score):
             return f"{enough} for {disease}, because the threshold is {threshold}."
-        return f"The diagnosis is {disease} by {threshold}."
+        return f"Its threshold for {disease} is {threshold}."
 
 
 def with_thresholds(

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from classifier.compute import Progress, stage, unwatched
 from classifier.data.cohort import Cohort
 from classifier.data.column_choices import ColumnChoices
+from classifier.data.example import EXAMPLE_NAME, EXAMPLE_WORDS
 from classifier.data.matching import Newcomers, Terms
 from classifier.data.split import SplitPlan, make_split
+from classifier.data.words import Words, renamed
 from classifier.errors import InputError, require_type
 from classifier.evaluation.results import RECOMMENDED, Evaluation
 from classifier.kinds import kinds_for
@@ -32,7 +34,16 @@ if TYPE_CHECKING:  # its libraries are slow to import, and wait until they are n
 Result = TypeVar("Result")
 
 # The slots that later results rest on. When one changes, all after it is stopped and freed.
-_FOUNDATIONS = ["reading", "opening", "own cohort", "test terms", "test file", "cohort", "split"]
+_FOUNDATIONS = [
+    "reading",
+    "opening",
+    "own cohort",
+    "test terms",
+    "test file",
+    "cohort",
+    "worded",
+    "split",
+]
 
 
 class NoPatients(InputError):
@@ -58,7 +69,13 @@ class Session:
 
     def choose(self, **changes: Any) -> None:
         """Change some choices. Thresholds are for one disease, and end with it."""
-        before, self.choices = self.choices.columns, replace(self.choices, **changes)
+        before, filed = self.choices.columns, self.words().backward()
+        if columns := changes.get("columns"):  # choices are kept under the file's own names
+            changes["columns"] = renamed(columns, filed)
+        if (adopted := changes.get("adopted")) and adopted.signature:
+            signature = tuple(filed.get(name, name) for name in adopted.signature)
+            changes["adopted"] = replace(adopted, signature=signature)
+        self.choices = replace(self.choices, **changes)
         after = self.choices.columns
         if before and after and (before.label, before.positive) != (after.label, after.positive):
             self.choices = replace(self.choices, thresholds={}, middle_zone=None)
@@ -76,6 +93,11 @@ class Session:
         return self._wait(self.jobs.start(slot, key, label, work))
 
     # The patients
+
+    def words(self) -> Words:
+        if self.choices.words is None and self.source:
+            return words_of(self.source)
+        return self.choices.words or Words()
 
     def own_cohort(self) -> Cohort:
         """The cohort of the main table alone."""
@@ -104,7 +126,11 @@ class Session:
         return terms, self.compute("test file", (own, test, answers), label, lambda _: read())
 
     def cohort(self) -> Cohort:
-        """The main table's patients, followed by the test file's."""
+        """All the patients, in the user's own words."""
+        filed, words = self._with_test_file(), self.words()
+        return self.compute("worded", (filed, words), "Naming", lambda _: filed.in_words(words))
+
+    def _with_test_file(self) -> Cohort:
         own, own_ids = self.own_cohort(), self.choices.own_test_ids
         if self.test_source is None:
             return own
@@ -131,7 +157,8 @@ class Session:
     def trainer(self) -> Trainer:
         """What the models train on."""
         whole, features = self.whole_trainer(), self.choices.in_force.signature
-        if features is None or not set(features) <= set(whole.cohort.roles.features):
+        features = tuple(map(whole.cohort.words.name, features or ()))
+        if not features or not set(features) <= set(whole.cohort.roles.features):
             return whole
         return self.compute(
             "narrowed",
@@ -224,7 +251,9 @@ class Session:
         if not (self.saved and self.source):
             return False
         design, cohort = self.saved.design, self.trainer().cohort
-        same_table = self.saved.cohort is not None and self.saved.cohort.table is self.source.table
+        same_table = (
+            self.saved.cohort is not None and self.saved.cohort.as_filed.table is self.source.table
+        )
         return (
             (same_table or cohort.fingerprint == design.fingerprint)
             and replace(self.plan(), test_file=True) == replace(design.plan, test_file=True)
@@ -242,7 +271,7 @@ class Session:
             return saved
         cohort = self.cohort()  # a separate test file has completed the table
         return self.compute(
-            "restored", cohort, "Restoring", partial(saved.with_table, cohort.table)
+            "restored", cohort, "Restoring", partial(saved.with_table, cohort.as_filed.table)
         )
 
     def _saved_model(self, kind: ModelKind) -> FittedModel | None:
@@ -330,6 +359,17 @@ class Session:
 
             study = replace(study, record=replace(study.record, comparison=to_json(comparison)))
         return study.to_bytes(*self.other_evaluations(), with_patients=with_patients)
+
+
+def words_of(source: Source) -> Words:
+    """The names that come with a file: its variable labels, or the example's classes."""
+    if source.name == EXAMPLE_NAME:
+        return EXAMPLE_WORDS
+    return (
+        Words.of_labels(source.reading.labels, source.table.columns)
+        if source.reading and source.reading.labels
+        else Words()
+    )
 
 
 def train(

@@ -218,7 +218,7 @@ class Study(Predictor):
         record = replace(
             self.record,
             summaries=self.summaries(*evaluations),
-            table=self.data()[0].table if with_patients else None,
+            table=self.data()[0].as_filed.table if with_patients else None,
             external=self.record.external if with_patients else None,
         )
         return study_file.pack(self, record)
@@ -293,6 +293,6 @@ def load(source: Any) -> Study:
     study = Study(**vars(predictor), record=record)
     if record.table is None:
         return study
-    if tuple(record.table.columns) != study.design.columns:
+    if tuple(record.table.columns) != (study.design.filed or study.design).columns:
         raise InputError("The patients in this file are damaged or altered. Save it again.")
     return study._with_patients(record.table, unwatched)

@@ -10,6 +10,7 @@ import pandas as pd
 from classifier.data.imputation import Imputer
 from classifier.data.imputation.imputer import MOST_FACTORS
 from classifier.data.limits import MAX_UNPACKED_BYTES
+from classifier.data.matching import Terms
 from classifier.data.reading import read_bytes
 from classifier.errors import ZIP_DAMAGE, InputError
 from classifier.kinds import KINDS
@@ -95,7 +96,7 @@ def pack(predictor: Predictor, record: Record) -> bytes:
         {name: predictor.fitted[name].calibration for name in models},
         {name: rule for name, rule in predictor.thresholds.items() if name in models},
         record.summaries,
-        replace(choices, middle_zone=predictor.middle_zone),
+        replace(choices, middle_zone=predictor.middle_zone, words=predictor.design.words),
         record.recommendation or predictor.recommendation,
         {name: predictor.fitted[name].default for name in models},
         record.notes,
@@ -175,7 +176,9 @@ def _manifest(members: Members) -> Manifest:
 
 def _predictor(manifest: Manifest, members: Members) -> Predictor:
     design, n_classes = manifest.design, len(manifest.design.classes.members)
-    _check_design(design)
+    for terms in filter(None, (design, design.filed)):
+        _check_terms(terms)
+    require(len(design.class_sizes) == n_classes and min(design.class_sizes) > 0)
     for summary in manifest.summaries:
         require(summary.figures.keys() == summary.titles.keys())
 
@@ -213,17 +216,16 @@ def _predictor(manifest: Manifest, members: Members) -> Predictor:
     return Predictor(design, fitted, imputer, choice, manifest.choices.middle_zone)
 
 
-def _check_design(design: Design) -> None:
-    roles, profile, columns = design.roles, design.profile, set(design.columns)
+def _check_terms(terms: Terms) -> None:
+    roles, profile, columns = terms.roles, terms.profile, set(terms.columns)
     features, categorical = set(roles.features), set(roles.categorical)
     require(0 < len(features) == len(roles.features) and categorical <= features <= columns)
-    require(len(columns) == len(design.columns) and roles.label in columns - features)
+    require(len(columns) == len(terms.columns) and roles.label in columns - features)
     require(profile.categories.keys() == categorical)
     require(profile.ranges.keys() <= features - categorical)
     require(all(len(sizes) == 9 for sizes in profile.sizes.values()))
-    n_classes = len(design.classes.members)
-    require(all(design.classes.members) and len(set(design.classes.names)) == n_classes >= 2)
-    require(len(design.class_sizes) == n_classes and min(design.class_sizes) > 0)
+    n_classes = len(terms.classes.members)
+    require(all(terms.classes.members) and len(set(terms.classes.names)) == n_classes >= 2)
 
 
 def _imputer(shelf: Shelf, design: Design) -> Imputer:

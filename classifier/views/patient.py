@@ -6,9 +6,11 @@ import pandas as pd
 
 from classifier.blocks import Block, Bullets, Cards, Paragraph, Table
 from classifier.charts.theme import class_colours
-from classifier.phrases import as_class, listed, quoted, risk_text, value_text
+from classifier.phrases import as_class, quoted, risk_text
+from classifier.study.design import UNCERTAIN
 from classifier.study.explain import Explanation
-from classifier.views import markup
+from classifier.views import markup, pictogram
+from classifier.views.pictogram import RiskPicture
 
 SHEET_ROWS = 30
 
@@ -25,10 +27,36 @@ _PARTS = {
 }
 
 
+def lead(explanation: Explanation) -> RiskPicture:
+    """The recommended model's risk, as a number and as 100 people, and what follows from it."""
+    predictor, (diagnosis, risk, low, high) = explanation.predictor, explanation.lead
+    classes, model = predictor.design.classes, predictor.recommended
+    disease, ill = (
+        as_class(classes.names[1] if classes.two_groups else diagnosis),
+        round(100 * risk),
+    )
+    how_many = "fewer than 1" if ill == 0 else "more than 99" if ill == 100 else f"about {ill}"
+    among = f"Of 100 patients with these values, {how_many} would be {disease}"
+    plausibly = "" if pd.isna(low) else f" (plausibly {risk_text(low)} to {risk_text(high)})"
+    decision = explanation.rules[model]
+    if diagnosis == UNCERTAIN and predictor.middle_zone:
+        zone = " to ".join(map(risk_text, predictor.middle_zone))
+        decision = f"The risk lies in your middle zone, {zone}."
+    sentences = [
+        f"{among}{plausibly}.",
+        f"{predictor.titles[model]}, the recommended model, says {as_class(diagnosis)}. {decision}",
+        " ".join(explanation.reasons[model].drivers),
+    ]
+    headline = f"Risk of {disease}: {risk_text(risk)}"
+    return RiskPicture(headline, [each for each in sentences if each], ill, f"{among}.")
+
+
 def glance(explanation: Explanation) -> Cards:
-    """Each model's diagnosis, risk and votes, then the recorded diagnosis."""
+    """The other models' diagnoses, risks and votes, then the recorded diagnosis."""
     classes, boxes = explanation.predictor.design.classes.names, []
     for model, title in explanation.predictor.titles.items():
+        if model == explanation.predictor.recommended and not explanation.reasons[model].tally:
+            continue
         diagnosis, risk = explanation.verdict(model)
         of = as_class(classes[1] if len(classes) == 2 else diagnosis)
         details = f"Risk of {of}: {risk_text(risk)}\n{explanation.reasons[model].tally}"
@@ -39,20 +67,26 @@ def glance(explanation: Explanation) -> Cards:
     return Cards(boxes, class_colours(classes))
 
 
+def disagreement(explanation: Explanation) -> list[str]:
+    """Why the other models' diagnoses may surprise."""
+    predictor, found = explanation.predictor, []
+    classes, titles = predictor.design.classes, dict(predictor.titles)
+    recommended = titles.pop(predictor.recommended).lower()
+    if not explanation.models_agree:
+        found.append(
+            f"The models differ here. Go by the {recommended}. {predictor.recommendation.reason}"
+        )
+    for name, title in titles.items():
+        diagnosis, risk = explanation.verdict(name)
+        if classes.two_groups and (diagnosis == classes.names[1]) != (risk >= 0.5):
+            said = f"{title} says {as_class(diagnosis)} at a risk of {risk_text(risk)}."
+            found.append(f"{said} {explanation.rules[name]}")
+    return found
+
+
 def cautions(explanation: Explanation) -> list[str]:
     """What a reader should not overlook."""
     predictor, found = explanation.predictor, []
-    classes = predictor.design.classes
-    said = {name: explanation.verdict(name) for name in predictor.titles}
-    if not explanation.models_agree:
-        calls = [f"{t.lower()} says {as_class(said[n][0])}" for n, t in predictor.titles.items()]
-        found.append(f"The models disagree: {listed(calls)}.")
-    for name, (diagnosis, risk) in said.items():
-        if classes.two_groups and (diagnosis == classes.names[1]) != (risk >= 0.5):
-            found.append(
-                f"{predictor.titles[name]} says {as_class(diagnosis)} at a risk of "
-                f"{risk_text(risk)}. {explanation.rules[name]}"
-            )
     if explanation.notes:
         found.append(explanation.notes)
     if explanation.most_telling:
@@ -73,11 +107,12 @@ def sheet(explanation: Explanation) -> str:
     """One printed page on one patient."""
     predictor, values = explanation.predictor, explanation.values
     reasons = explanation.reasons.values()
-    weights = next((each.weights for each in reasons if each.weights is not None), None)
+    first = explanation.reasons[predictor.recommended]
+    weights = next((each.weights for each in (first, *reasons) if each.weights is not None), None)
     weights = predictor.importances if weights is None else weights
     ranked = pd.DataFrame({"known": values.notna(), "weight": weights})
     shown = values.index.isin(ranked.sort_values(["known", "weight"]).index[-SHEET_ROWS:])
-    cells = pd.DataFrame({"Patient": values[shown].map(value_text)})
+    cells = pd.DataFrame({"Patient": predictor.design.about.texts(values[shown])})
     cells = cells.assign(**{name: each for part in reasons for name, each in part.columns.items()})
     caption = "" if shown.all() else f"The {SHEET_ROWS} weightiest of {len(values):,} features"
     colours = dict.fromkeys(
@@ -92,4 +127,5 @@ def sheet(explanation: Explanation) -> str:
         Paragraph(" ".join(rules)),
         Paragraph(f"Made on {date.today()}, {trained}."),
     ]
-    return markup.document(explanation.who, blocks)
+    page = markup.document(explanation.who, blocks)
+    return page.replace("</h1>", f"</h1>{pictogram.render(lead(explanation))}", 1)

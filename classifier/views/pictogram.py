@@ -1,17 +1,45 @@
 """One risk as a number and as 100 people."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from html import escape
 
 from classifier.charts.theme import DISEASE, FAINT
 
-_PERSON = '<circle cx="{x}" cy="{y}" r="2.3"/><path d="M{x} {y}m-3.2 9v-3a3.2 3.2 0 0 1 6.4 0v3z"/>'
+STYLE = f"""
+.cc-risk {{
+  display: flex; flex-wrap: wrap; gap: 0.6rem 2rem; align-items: center; margin-bottom: 0.8rem;
+  padding: 0.8rem 1rem; border: 2px solid rgba(127, 135, 145, 0.5); border-radius: 0.5rem;
+}}
+.cc-risk > div:first-child {{ flex: 1 1 20rem; overflow-wrap: anywhere; }}
+.cc-risk strong {{ display: block; font-size: 1.7rem; line-height: 1.3; }}
+.cc-risk p {{ margin: 0.1rem 0; }}
+.cc-people {{ display: grid; grid-template-columns: repeat(20, 1fr); gap: 2px; flex: 0 1 19rem; }}
+.cc-people i {{
+  aspect-ratio: 0.6; color: {FAINT}; print-color-adjust: exact;
+  background: radial-gradient(ellipse 32% 19% at 50% 21%, currentColor 92%, transparent),
+    radial-gradient(ellipse 50% 58% at 50% 100%, currentColor 94%, transparent);
+}}
+.cc-people i.ill {{ color: {DISEASE}; }}
+"""
 
 
-def people(count: int, description: str) -> str:
-    """A picture of 100 people, of whom `count` have the disease's colour."""
-    figures = [_PERSON.format(x=5 + 9 * (at % 20), y=3 + 14 * (at // 20)) for at in range(100)]
+@dataclass(frozen=True)
+class RiskPicture:
+    """A headline and some sentences beside 100 people, of whom `ill` have the disease."""
+
+    headline: str
+    sentences: Sequence[str]
+    ill: int
+    description: str
+
+
+def render(picture: RiskPicture) -> str:
+    sentences = "".join(f"<p>{escape(each)}</p>" for each in picture.sentences)
+    people = '<i class="ill"></i>' * picture.ill + "<i></i>" * (100 - picture.ill)
     return (
-        f'<svg viewBox="0 0 181 70" role="img" aria-label="{escape(description)}">'
-        f'<g fill="{DISEASE}">{"".join(figures[:count])}</g>'
-        f'<g fill="{FAINT}">{"".join(figures[count:])}</g></svg>'
+        f'<style>{STYLE}</style><div class="cc-risk">'
+        f"<div><strong>{escape(picture.headline)}</strong>{sentences}</div>"
+        f'<div class="cc-people" role="img" aria-label="{escape(picture.description)}">'
+        f"{people}</div></div>"
     )

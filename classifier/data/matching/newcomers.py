@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from classifier.data.arrays import Integers, Mask
-from classifier.data.cells import as_text, distinct_texts, from_codes, match_key
+from classifier.data.cells import as_text, distinct_texts, match_key
 from classifier.data.classes import Classes
 from classifier.data.cohort import Cohort, with_text_names
 from classifier.data.matching.columns import Order, Pairing, pair_columns
@@ -20,6 +20,7 @@ from classifier.data.preparation import prepare_features
 from classifier.data.profile import Profile
 from classifier.data.roles import Roles, find_columns
 from classifier.data.vocabulary import names_no_diagnosis
+from classifier.data.words import Words, translated
 from classifier.errors import InputError
 from classifier.phrases import counted, number_text, quoted
 
@@ -105,27 +106,55 @@ class Newcomers:
 
 @dataclass(frozen=True, repr=False)
 class Terms:
-    """What a trained model expects of a table. `columns` are those of its training table."""
+    """What a trained model expects of a table. `columns` are those of its training table.
+
+    Where the user has `words` of their own, `filed` are the same terms as the file had them.
+    """
 
     columns: tuple[str, ...]
     roles: Roles
     classes: Classes
     profile: Profile
-    units: dict[str, str] = field(default_factory=dict, kw_only=True)
+    words: Words = field(default_factory=Words, kw_only=True)
+    filed: "Terms | None" = field(default=None, kw_only=True)
 
     @classmethod
     def of(cls, cohort: Cohort, rows: Integers) -> "Terms":
         """The terms that these training rows set."""
-        columns = tuple(cohort.table.columns.tolist())
-        return cls(
-            columns, cohort.roles, cohort.classes, Profile.of(cohort, rows), units=cohort.units
-        )
+        columns, profile = tuple(cohort.table.columns.tolist()), Profile.of(cohort, rows)
+        filed = Terms.of(cohort.as_filed, rows) if cohort.words else None
+        return cls(columns, cohort.roles, cohort.classes, profile, words=cohort.words, filed=filed)
+
+    @property
+    def units(self) -> dict[str, str]:
+        return self.words.units_by_name()
 
     def read(self, table: pd.DataFrame, answers: Answers, diagnosed: bool = False) -> Newcomers:
         """Read a second table. With `diagnosed`, it must also hold known diagnoses."""
         table = with_text_names(table)
         self._check_names(answers)
-        return self._read(table, pair_columns(table, self, answers), answers, diagnosed)
+        return self._read(table, self._pair(table, answers), answers, diagnosed)
+
+    def _pair(self, table: pd.DataFrame, answers: Answers) -> Pairing:
+        """A column may come under the user's name or under the training file's."""
+        if self.filed is None:
+            return pair_columns(table, self, answers)
+        back, name = self.words.backward(), self.words.name
+        theirs: dict[str, Any] = {
+            back[each]: each for each in back if each in table
+        }  # under the user's names
+        theirs |= {back.get(ours, ours): source for ours, source in answers.columns.items()}
+        order = answers.order and tuple(back.get(each, each) for each in answers.order)
+        sources, orders, questions = pair_columns(table, self.filed, Answers(theirs, order))
+        return Pairing(
+            {name(ours): source for ours, source in sources.items()},
+            orders and [tuple(map(name, each)) for each in orders],
+            [
+                each._replace(column=name(each.column))
+                for each in questions
+                if name(each.column) in ("", *self.roles.features)
+            ],
+        )
 
     def read_one(self, values: Mapping[str, Any], answers: Answers) -> Newcomers:
         """Read one patient, given by feature. Features that are left out were not measured."""
@@ -151,7 +180,10 @@ class Terms:
         matched = table[list(found.values())].set_axis(list(found), axis=1)
         matched = matched.reindex(columns=list(dict.fromkeys([*found, *roles.features])))
         for name in answers.values.keys() & found.keys():
-            matched[name] = _translated(matched[name], answers.values[name])
+            matched[name] = translated(matched[name], answers.values[name])
+        for column, words in self.words.values.items():
+            if (name := self.words.name(column)) in found:
+                matched[name] = translated(matched[name], words)
         id_column = answers.patient_id or found.get(roles.patient_id or "")
         ids = None if id_column is None else as_text(table[find_columns(table, [id_column])[0]])
         used = {id_column, *(found.get(name) for name in (*roles.features, roles.label))}
@@ -264,13 +296,6 @@ _CELL_DOUBTS = {
     Doubt.SPELLING: "which training never saw. It had {ours}.",
     Doubt.EXTREME: "outside the {limits} that you allowed in training.",
 }
-
-
-def _translated(column: pd.Series, meanings: Mapping[str, str | None]) -> pd.Series:
-    codes, texts = distinct_texts(column)
-    loosely = {match_key(cell): meaning for cell, meaning in meanings.items()}
-    found = [meanings.get(text, loosely.get(match_key(text), text)) for text in texts]
-    return from_codes(codes, found, column)  # type: ignore[arg-type]
 
 
 def _without_rounding_error(value: float) -> float:

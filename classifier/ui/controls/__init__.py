@@ -10,7 +10,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 
-from classifier.kinds.base import ModelKind
+from classifier.kinds.base import About, ModelKind
 from classifier.ui.show import blocks, derived
 from classifier.ui.workspace import Workspace
 
@@ -19,11 +19,12 @@ def show(space: Workspace, kind: ModelKind) -> None:
     if own := _file_of(kind.name):
         own.show(space, kind)
     else:
-        model, cohort = space.model(kind), space.trainer().cohort
-        blocks(
-            derived("description", type(model).describe, model, cohort.classes.names, cohort.units),
-            kind.name,
-        )
+        model = space.model(kind)
+        blocks(derived("description", type(model).describe, model, about(space)), kind.name)
+
+
+def about(space: Workspace) -> About:
+    return derived("about", About.of, space.trainer().cohort)
 
 
 def first_title(kinds: list[ModelKind]) -> str | None:

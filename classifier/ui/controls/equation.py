@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from classifier.kinds.base import About, ModelKind
+from classifier.kinds.base import ModelKind
 from classifier.kinds.equation import MOST_CURVES, curves
+from classifier.ui import controls, widgets
 from classifier.ui import show as page
-from classifier.ui import widgets
 from classifier.ui.workspace import Workspace
 
 
 def show(space: Workspace, kind: ModelKind) -> None:
     cohort, model = space.trainer().cohort, space.estimator(kind)
-    about = About(cohort.classes.names, cohort.units)
+    about = controls.about(space)
     page.text(
         "The equation has nothing to set: it chooses for itself how far to trust each feature."
     )

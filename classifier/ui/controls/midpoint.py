@@ -4,6 +4,7 @@ import streamlit as st
 
 from classifier.kinds.base import MOST_ROWS, ModelKind
 from classifier.kinds.midpoint import cutoffs
+from classifier.ui import controls
 from classifier.ui import show as page
 from classifier.ui.panels import overview
 from classifier.ui.workspace import Workspace
@@ -17,7 +18,7 @@ def show(space: Workspace, kind: ModelKind) -> None:
     )
     left, right = st.columns(2)
     with left.container(height=470, border=False):
-        table = page.derived("cutoffs", cutoffs, model, trainer.cohort.classes.names, MOST_ROWS)
+        table = page.derived("cutoffs", cutoffs, model, controls.about(space), MOST_ROWS)
         page.blocks([table], kind.name)
     with right:
         overview.show_distribution(space, trainer.cohort, trainer.split.learning, model.cutoffs_)

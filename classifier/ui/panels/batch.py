@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from classifier.data.matching import Answers, Newcomers
+from classifier.evaluation.results import RECOMMENDED
 from classifier.phrases import as_class, counted
 from classifier.study.classify import classify, describe_results, with_input
 from classifier.study.explain import explain_newcomer
@@ -76,13 +77,13 @@ def _show_one_row(space: Workspace, study: Study, newcomers: Newcomers) -> None:
 
 
 def _for_reading(results: pd.DataFrame, study: Study) -> pd.DataFrame:
-    """The notes come early, where no narrow screen hides them. No risk is 0% or 100%."""
+    """The answer and the notes come first, where no narrow screen hides them."""
     shown = pd.DataFrame({"row": results.index + 1}).join(results.filter(["patient"]))
-    if (results["notes"] != "").any():
-        shown["notes"] = results["notes"]
-    for name in study.fitted:
+    for name in (RECOMMENDED, *(name for name in study.fitted if name != study.recommended)):
         shown[f"{name}_diagnosis"] = results[f"{name}_diagnosis"]
-        shown[f"{name}_risk"] = 100 * results[f"{name}_risk"].clip(0.001, 0.999)
+        shown[f"{name}_risk"] = 100 * results[f"{name}_risk"].clip(0.001, 0.999)  # none is certain
+        if name == RECOMMENDED and (results["notes"] != "").any():
+            shown["notes"] = results["notes"]
     return shown.assign(models_agree=results["models_agree"])
 
 
@@ -90,8 +91,9 @@ def _styles(study: Study) -> dict[str, object]:
     classes = study.design.classes
     of = as_class(classes.names[1]) if classes.two_groups else "that class"
     styles: dict[str, object] = {"row": "Row", "patient": "Patient", "models_agree": "All agree"}
-    styles["notes"] = st.column_config.TextColumn("Notes", width="medium")
-    for name, title in study.titles.items():
+    styles["notes"] = st.column_config.TextColumn("Notes", width="large")
+    for name, title in (study.titles | {RECOMMENDED: "Diagnosis"}).items():
+        risk = f"Risk of {of}" if name == RECOMMENDED else f"Its risk of {of}"
         styles[f"{name}_diagnosis"] = title
-        styles[f"{name}_risk"] = st.column_config.NumberColumn(f"Risk of {of}", format="%.1f%%")
+        styles[f"{name}_risk"] = st.column_config.NumberColumn(risk, format="%.1f%%")
     return styles

@@ -8,7 +8,7 @@ from classifier.study.explain import Explanation
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
 from classifier.ui.workspace import Workspace
-from classifier.views import markup, patient
+from classifier.views import markup, patient, pictogram
 
 NEEDS_TWO_GROUPS = (
     "The other models need two groups. To use them all, choose on the Data page which classes are "
@@ -30,9 +30,12 @@ def forget_sheet(space: Workspace) -> None:
 
 
 def show_glance(explanation: Explanation) -> None:
-    show.blocks([patient.glance(explanation)], "glance")
+    st.html(pictogram.render(patient.lead(explanation)))
     if cautions := patient.cautions(explanation):
         st.warning("  \n".join(map(md, cautions)))
+    show.blocks([patient.glance(explanation)], "glance")
+    if remarks := patient.disagreement(explanation):
+        show.note(" ".join(remarks))
 
 
 def show_votes(space: Workspace, explanation: Explanation) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from classifier.data.matching import Answers, Newcomers
-from classifier.phrases import as_class, counted, listed, number_text, risk_text
+from classifier.phrases import as_class, counted, listed, number_text, risk_text, with_unit
 from classifier.study.explain import Explanation, explain_row
 from classifier.study.study import Study
 from classifier.ui import show, widgets
@@ -86,17 +86,17 @@ def _show_fields(space: Workspace, study: Study, values: dict[str, Any]) -> None
     grid = st.grid(min_column_width=170)
     for name in names:
         store, key = partial(_store, space, name), f"form {name}"
-        if name in profile.categories:
-            options = list(
-                dict.fromkeys([*profile.categories[name], *filter(None, [values.get(name)])])
-            )
+        label = md(with_unit(name, study.design.units))
+        if name in profile.categories or name in profile.yes_no:
+            known: Any = profile.categories.get(name, (0.0, 1.0))
             widgets.bound(
                 grid.selectbox,
-                md(name),
+                label,
                 values.get(name),
                 store,
                 key=key,
-                options=options,
+                options=list(dict.fromkeys([*known, values.get(name, known[0] if known else "")])),
+                format_func=partial(study.design.about.text, name),
                 index=None,
                 placeholder="Unknown",
             )
@@ -104,7 +104,7 @@ def _show_fields(space: Workspace, study: Study, values: dict[str, Any]) -> None
             least, low, _, high, greatest = (number_text(value) for value in profile.ranges[name])
             widgets.bound(
                 grid.number_input,
-                md(name),
+                label,
                 values.get(name),
                 store,
                 key=key,
@@ -136,7 +136,7 @@ def _show_change(space: Workspace, study: Study, explanation: Explanation) -> No
     )
     moves = [
         f"{title.lower()} from {_verdict(before, name)} to {_verdict(explanation, name)}"
-        for name, title in study.titles.items()
+        for name, title in sorted(study.titles.items(), key=lambda x: x[0] != study.recommended)
     ]
     show.text(
         f"Changing {counted(n_changed, 'value')} of {patient} moves {listed(moves)}. That "
