@@ -12,6 +12,7 @@ from classifier.data.classes import among, recorded_classes
 from classifier.data.cohort import Cohort
 from classifier.data.column_choices import ColumnChoices, OpenQuestion
 from classifier.data.columns import column_kinds
+from classifier.data.follow_up import UNITS, unit_named
 from classifier.data.identity import VISIT_PLACES, suggest_patient_id
 from classifier.data.roles import ODD_CELL_CHOICES, find_columns
 from classifier.data.suggest import suggest_label
@@ -28,7 +29,7 @@ def settle_arguments(
     """The cohort, or an InputError that names the argument to give or to mend."""
     if unknown := choices.keys() - _READERS.keys():
         raise InputError(
-            f"There is no argument {quoted(sorted(unknown))}. Choose from {quoted(_READERS, 30)}."
+            f"There is no argument {quoted(sorted(unknown))}. Choose from {quoted(_READERS, 40)}."
         )
     given = {
         name: _READERS[name](table, name, value)
@@ -43,8 +44,9 @@ def settle_arguments(
     if "patient_id" not in choices:
         given["patient_id"] = suggest_patient_id(table, kinds, given.get("label"))
     # Left out in Python, these keep many classes apart, and count all the rest as healthy.
-    given = {"positive": (), "negative": ()} | given
+    given = {"positive": (), "negative": (), "time": ()} | given
     columns = ColumnChoices(**given)
+    _check_follow_up(columns)
     if columns.label:
         _check_roles(table, columns)
     try:
@@ -52,6 +54,16 @@ def settle_arguments(
     except OpenQuestion as error:
         asked = " ".join(f"{each.text} {each.in_python}" for each in error.questions)
         raise OpenQuestion(asked, error.questions) from None
+
+
+def _check_follow_up(columns: ColumnChoices) -> None:
+    for name in ("horizon", "time_unit", "censored"):
+        if getattr(columns, name) and not columns.time:
+            raise InputError(f"{name} needs the follow-up. Name its column as time.")
+    if both := set(columns.time or ()) & set(columns.use_anyway):
+        raise InputError(f"{quoted(both)} is the follow-up. Remove it from the features.")
+    if both := among(columns.censored, [*(columns.positive or ()), *columns.no_diagnosis]):
+        raise InputError(f"{quoted(both)} is censored, and in positive or no_diagnosis. Keep one.")
 
 
 def _check_roles(table: pd.DataFrame, columns: ColumnChoices) -> None:
@@ -76,7 +88,7 @@ def _check_roles(table: pd.DataFrame, columns: ColumnChoices) -> None:
         )
     # The reader may have turned "unknown" into a gap already.
     named = [*positive, *negative, *(v for v in columns.no_diagnosis if not names_no_diagnosis(v))]
-    if named:
+    if named := [*named, *columns.censored]:
         _require_values(str(label), named, recorded_classes(table[label]).index.tolist())
 
 
@@ -100,6 +112,29 @@ def _columns(table: pd.DataFrame, argument: str, value: Any) -> tuple[str, ...]:
 
 def _listed(value: Any) -> list[Any]:
     return list(value) if pd.api.types.is_list_like(value) else [value]
+
+
+def _time(table: pd.DataFrame, argument: str, value: Any) -> tuple[str, ...]:
+    names = find_columns(table, _listed(value))
+    if len(names) > 2 or len(set(names)) < len(names):
+        raise InputError(
+            f"time is {quoted(names)}. Give one column of times, or a start and an end date."
+        )
+    return names
+
+
+def _length(table: pd.DataFrame, argument: str, value: Any) -> float:
+    if isinstance(value, bool) or not (isinstance(value, Real) and 0 < float(value) < np.inf):
+        raise InputError(
+            f"horizon is {quoted([value])}. Give a number above 0, in the time's unit."
+        )
+    return float(value)
+
+
+def _unit(table: pd.DataFrame, argument: str, value: Any) -> str:
+    if not (unit := unit_named(str(value))):
+        raise InputError(f"time_unit is {quoted([value])}. Choose from {quoted(UNITS)}.")
+    return unit
 
 
 def _classes(table: pd.DataFrame, argument: str, value: Any) -> tuple[str, ...]:
@@ -159,7 +194,10 @@ def _values(column: pd.Series, place: str, value: Any) -> tuple[str, ...]:
 
 _READERS: dict[str, Reader] = {
     **dict.fromkeys(["label", "patient_id", "group", "current_test"], _column),
-    **dict.fromkeys(["positive", "negative", "no_diagnosis"], _classes),
+    **dict.fromkeys(["positive", "negative", "no_diagnosis", "censored"], _classes),
+    "time": _time,
+    "horizon": _length,
+    "time_unit": _unit,
     **dict.fromkeys(["features", "leave_out", "use_anyway", "other_ids"], _columns),
     **dict.fromkeys(["categorical", "zero_is_missing"], _columns),
     **dict.fromkeys(["valid_ranges", "include_ranges"], _by_column(_range)),
@@ -168,5 +206,5 @@ _READERS: dict[str, Reader] = {
     "missing_codes": _by_column(_codes),
     "visit_in_id": _visit,
     **dict.fromkeys(["fill_ids", "find_missing", "use_empty_rows"], _switch),
-    **dict.fromkeys(["drop_duplicates", "first_row_only"], _switch),
+    **dict.fromkeys(["drop_duplicates", "first_row_only", "day_first"], _switch),
 }

@@ -1,7 +1,7 @@
 """The classes of a diagnosis column, and which of them are the disease."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from classifier.data.arrays import Integers
 from classifier.data.cells import distinct_texts, match_key
+from classifier.data.events import event_name, names_loss
 from classifier.data.suggest import MAX_CLASSES, class_counts
 from classifier.data.vocabulary import names_no_diagnosis
 from classifier.errors import InputError
@@ -21,10 +22,14 @@ class Classes:
     """With two groups, `names[1]` is the disease. `members` are the recorded values in each.
 
     `set_aside` are the recorded values that belong to no class, such as "pending".
+    With a horizon, the classes are named for the `event` and the time `within` which it comes.
+    `encode` knows no time: `Roles.follow_up` then gives each row's class.
     """
 
     members: tuple[tuple[str, ...], ...]
     set_aside: tuple[str, ...] = ()
+    event: str = ""
+    within: str = ""
 
     @classmethod
     def of(cls, values: list[str], positive: tuple[str, ...], others: list[str]) -> "Classes":
@@ -37,8 +42,14 @@ class Classes:
             raise InputError("Every class is marked as the disease. Leave at least one unmarked.")
         return cls((healthy, diseased), tuple(others))
 
+    def by_horizon(self, label: str, within: str) -> "Classes":
+        """The two groups as the event of the column `label`, `within` a time such as "5 years"."""
+        return replace(self, event=event_name(label, self.members[1]), within=within)
+
     @cached_property
     def names(self) -> tuple[str, ...]:
+        if self.within:
+            return f"no {self.event} within {self.within}", f"{self.event} within {self.within}"
         whole = tuple(
             values[0] if len(values) == 1 else f"{', '.join(values[:-1])} or {values[-1]}"
             for values in self.members
@@ -59,6 +70,9 @@ class Classes:
         codes, texts = distinct_texts(column)
         aside = [*self.set_aside, *filter(names_no_diagnosis, texts)]
         known = {match_key(value): -1 for value in aside}
+        if self.within:
+            known |= {match_key(text): 0 for text in texts if names_loss(text)}
+            known |= {match_key(value): -1 for value in self.set_aside}
         known |= {match_key(value): code for value, code in exact.items()}
         if unknown := [text for text in texts if match_key(text) not in known]:
             raise InputError(

@@ -12,11 +12,12 @@ from classifier.data.arrays import Floats, Integers
 from classifier.data.cells import as_text
 from classifier.data.classes import Classes
 from classifier.data.columns import PREDICTIVE, Kind
+from classifier.data.follow_up import CENSORED, FollowUp
 from classifier.data.identity import person_keys
-from classifier.data.leaks import find_leaks
 from classifier.data.population import Population
 from classifier.data.preparation import prepare_features
 from classifier.data.profile import fingerprint
+from classifier.data.prognosis import screen
 from classifier.data.roles import Roles
 from classifier.data.suggest import MAX_CLASSES
 from classifier.data.words import Words, given_words, renamed
@@ -40,6 +41,7 @@ class Cohort:
     set_aside : why the other rows may not, with their number, in the order of the reasons' use
     left_out : why each other column is no feature
     leaks : why a column would flatter the models, whether it is left out or `overruled`
+    follow_up : with a horizon, the times and events. Label 0 then includes the censored.
     selected_from : the roles before features were selected by the training rows' diagnoses
     words : the user's own names, which the other fields already use; see `as_filed`
     """
@@ -55,6 +57,7 @@ class Cohort:
     set_aside: dict[str, int]
     left_out: dict[str, str]
     leaks: dict[str, str]
+    follow_up: FollowUp | None = None
     selected_from: Roles | None = None
     words: Words = field(default_factory=Words)
     _as_filed: "Cohort | None" = None
@@ -74,7 +77,7 @@ class Cohort:
         positive : the class or classes that are the disease; without it, over two stay apart
         patient_id : the column that identifies the person, or None if there is none
         choices : `features`, `leave_out`, `no_diagnosis`, `include`, `group`, `categorical`,
-            `missing_codes` and the others of docs/columns.md
+            `missing_codes`, `time`, `horizon` and the others of docs/columns.md
 
         Example: `Cohort.from_table(table, "biopsy", "malignant", include={"stage": ["I", "II"]})`
         """
@@ -94,7 +97,7 @@ class Cohort:
         table = with_text_names(table)
         kinds, population = columns.column_kinds(table), Population.of(table, roles)
         return cls.assemble(
-            table, kinds, roles, population, find_leaks(table, kinds, roles, population)
+            table, kinds, roles, population, screen(table, kinds, roles, population)
         )
 
     @classmethod
@@ -125,8 +128,10 @@ class Cohort:
         elif patients.copies_are_no_accident(features, rows):
             codings.append(rows)
         if roles.drop_duplicates:
-            labels = np.where(usable, population.labels, -1)
-            drop("an earlier row is duplicated", duplicated(rows, labels))
+            labels, alike = np.where(usable, population.labels, -1), rows
+            if follow_up := population.follow_up:
+                alike = patients.same_row(pd.DataFrame({"row": rows, "time": follow_up.times}))
+            drop("an earlier row is duplicated", duplicated(alike, labels))
         if roles.first_row_only:
             people = pd.Index(np.where(usable, population.patients, -1))
             drop("the patient is a repeat", people.duplicated())
@@ -140,6 +145,8 @@ class Cohort:
         }
         if roles.current_test in left_out:
             left_out[roles.current_test] = "today's test"
+        if roles.horizon:
+            left_out |= dict.fromkeys(roles.horizon.columns, "the follow-up")
         return cls(
             table,
             roles,
@@ -152,6 +159,7 @@ class Cohort:
             set_aside,
             left_out,
             leaks,
+            population.follow_up,
         )
 
     def __repr__(self) -> str:
@@ -195,17 +203,22 @@ class Cohort:
             categorical=tuple(name for name in filed.features if name in coded),
             current_scale=scale
             and replace(scale, results=tuple(words.word(test, v) for v in scale.results)),
+            horizon=filed.horizon
+            and replace(filed.horizon, censored=tuple(map(word, filed.horizon.censored))),
         )
         table, roles = words.on_table(self.table), renamed(roles, words.names)
         features = self.features.rename(columns=dict(words.names))
         if not words.values.keys().isdisjoint(filed.features):
             features = prepare_features(table, roles).features
         members = tuple(tuple(map(word, values)) for values in self.classes.members)
+        classes = Classes(members, tuple(map(word, self.classes.set_aside)))
         return replace(
             self,
             table=table,
             roles=roles,
-            classes=Classes(members, tuple(map(word, self.classes.set_aside))),
+            classes=classes.by_horizon(roles.label, roles.horizon.text)
+            if roles.horizon
+            else classes,
             features=features,
             left_out={words.name(name): why for name, why in self.left_out.items()},
             leaks={words.name(name): why for name, why in self.leaks.items()},
@@ -267,13 +280,55 @@ class Cohort:
         groups = patients.linked(len(both), codings)
         return np.isin(groups[len(self.table) :], groups[rows])
 
+    @property
+    def states(self) -> Integers:
+        """`labels`, but with the censored apart: the index into `state_names`."""
+        return self.follow_up.states if self.follow_up else self.labels
+
+    @property
+    def state_names(self) -> tuple[str, ...]:
+        """The classes, and then the censored if there are any."""
+        if (self.states[self.usable] == CENSORED).any() and self.follow_up:
+            return (*self.classes.names, f"censored before {self.follow_up.text}")
+        return self.classes.names
+
     def class_sizes(self) -> pd.Series:
-        """The number of usable rows in each class."""
-        sizes = np.bincount(self.labels[self.usable], minlength=len(self.classes.names))
-        return pd.Series(sizes, list(self.classes.names))
+        """The number of usable rows in each class. The censored are counted apart, last."""
+        names = list(self.state_names)
+        return pd.Series(np.bincount(self.states[self.usable], minlength=len(names)), names)
 
     def describe(self) -> str:
         """The roles, in a sentence or three."""
+        sentences = self._describe_follow_up() or self._describe_diagnosis()
+        if self.roles.patient_id:
+            sentences.append(self._describe_patients())
+        sentences += [
+            f"{reason[0].upper()}{reason[1:]} in {counted(count, 'row')}, left out of training "
+            "and testing."
+            for reason, count in self.set_aside.items()
+        ]
+        return " ".join(sentences)
+
+    def _describe_follow_up(self) -> list[str]:
+        if not (self.follow_up and (horizon := self.roles.horizon)):
+            return []
+        free, events, censored = self.follow_up.counts(self.usable)
+        sentences = [
+            f"The outcome is {self.classes.names[1]}, from {quoted([self.roles.label])} and the "
+            f"follow-up in {quoted(horizon.columns)}.",
+            f"Of {len(self.usable):,}, {events:,} had the event by then, {free:,} were event-free "
+            f"and {censored:,} were censored, that is, followed for less without it.",
+            f"The Kaplan-Meier risk is {self.follow_up.risk(self.usable):.1%}.",
+        ]
+        if horizon.censored:
+            sentences.append(
+                f"Follow-up ends at {quoted(horizon.censored)}, so the risk is the one that "
+                "patients would have if that never came first. It is higher than the share who "
+                "will really have the event."
+            )
+        return sentences
+
+    def _describe_diagnosis(self) -> list[str]:
         sizes, roles = self.class_sizes(), self.roles
         if self.classes.two_groups:
             groups = (
@@ -284,14 +339,7 @@ class Cohort:
         sentences = [f"The diagnosis is in {quoted([roles.label])}: {groups}."]
         if self.classes.two_groups and len(healthy := self.classes.members[0]) > 1:
             sentences.append(f"{quoted(healthy, MAX_CLASSES)} count as without the disease.")
-        if roles.patient_id:
-            sentences.append(self._describe_patients())
-        sentences += [
-            f"{reason[0].upper()}{reason[1:]} in {counted(count, 'row')}, left out of training "
-            "and testing."
-            for reason, count in self.set_aside.items()
-        ]
-        return " ".join(sentences)
+        return sentences
 
     def _describe_patients(self) -> str:
         roles = self.roles

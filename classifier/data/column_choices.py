@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from classifier.data import identity
+from classifier.data import identity, prognosis
 from classifier.data.codes import find_missing_codes
 from classifier.data.cohort import Cohort
 from classifier.data.columns import PREDICTIVE, Kind, odd_cells
 from classifier.data.current import CurrentScale
-from classifier.data.diagnosis import find_diagnosis
-from classifier.data.leaks import find_leaks
+from classifier.data.diagnosis import Diagnosis, find_diagnosis
 from classifier.data.population import Population
 from classifier.data.questions import OpenQuestion, Question
 from classifier.data.roles import Roles, Rules
@@ -33,6 +32,8 @@ class ColumnChoices(Rules):
     only, leave_out : the features are `only`, or else all measured columns; less `leave_out`
     use_anyway : columns that are features although they look like leaks, IDs, dates or text
     find_missing : whether to look for codes such as 999, and for classes such as "pending"
+    time : the follow-up time, or a start and an end date; () if all were followed long enough
+    horizon, time_unit, day_first, censored : as in docs/prognosis.md
     """
 
     label: str | None = None
@@ -43,6 +44,11 @@ class ColumnChoices(Rules):
     use_anyway: tuple[str, ...] = ()
     find_missing: bool = True
     use_empty_rows: bool = False
+    time: tuple[str, ...] | None = None
+    horizon: float | None = None
+    time_unit: str | None = None
+    day_first: bool | None = None
+    censored: tuple[str, ...] = ()
 
     @classmethod
     def suggested(cls, table: pd.DataFrame, kinds: dict[str, Kind]) -> "ColumnChoices":
@@ -62,7 +68,17 @@ class ColumnChoices(Rules):
             use_anyway=roles.features,
             find_missing=False,
             use_empty_rows=roles.use_empty_rows,
+            time=(),
         )
+        if horizon := roles.horizon:
+            choices = replace(
+                choices,
+                time=horizon.columns,
+                horizon=horizon.length,
+                time_unit=horizon.unit or None,
+                day_first=horizon.day_first,
+                censored=horizon.censored,
+            )
         chosen = set(roles.features)
         fewer = replace(
             choices, leave_out=tuple(name for name in choices.features(kinds) if name not in chosen)
@@ -76,6 +92,7 @@ class ColumnChoices(Rules):
         if label == self.label:
             return self
         anew: dict[str, Any] = {"positive": None, "negative": None, "find_missing": True}
+        anew |= {"time": None, "horizon": None, "time_unit": None, "censored": ()}
         return replace(self, label=label, no_diagnosis=(), use_anyway=(), **anew)
 
     def with_patient_id(self, name: str | None) -> "ColumnChoices":
@@ -95,7 +112,7 @@ class ColumnChoices(Rules):
         """The columns that are features unless they turn out to be leaks."""
         anyway = set(self.use_anyway)
         usable = (name for name, kind in kinds.items() if kind in PREDICTIVE or name in anyway)
-        excluded = {self.label, self.patient_id, self.group, *self.leave_out}
+        excluded = {self.label, self.patient_id, self.group, *self.leave_out, *(self.time or ())}
         excluded |= {self.current_test} - anyway
         return tuple(
             name for name in (usable if self.only is None else self.only) if name not in excluded
@@ -114,11 +131,17 @@ class ColumnChoices(Rules):
             self, categorical=categorical, odd_cells=rules | dict.fromkeys(columns, rule)
         )
 
+    def diagnosis(self, table: pd.DataFrame, kinds: dict[str, Kind]) -> Diagnosis:
+        found = find_diagnosis(table, kinds, self)
+        if not self.time:
+            return found
+        return find_diagnosis(table, kinds, prognosis.with_censoring(self, found))
+
     def settle(self, table: pd.DataFrame, kinds: dict[str, Kind]) -> Cohort:
         """The cohort. Raises OpenQuestion, with all its `questions`, where only the user knows."""
         found = find_missing_codes(table, kinds) if self.find_missing else {}
         choices = replace(self, missing_codes=found | dict(self.missing_codes))
-        diagnosis = find_diagnosis(table, kinds, choices)
+        diagnosis = choices.diagnosis(table, kinds)
         diagnosis.require_classes()
         label = diagnosis.label
         choices, questions = replace(
@@ -131,8 +154,6 @@ class ColumnChoices(Rules):
             missing_codes={name: to for name, to in choices.missing_codes.items() if name != label},
         )._identified(table, kinds)
         features = choices.features(kinds)
-        if questions := diagnosis.questions + questions:
-            _ask(questions + choices._about_odd_cells(table, kinds, features))
         roles = Roles(
             **choices.rules() | _id_rules(choices),
             label=label,
@@ -140,8 +161,12 @@ class ColumnChoices(Rules):
             features=features,
             use_empty_rows=self.use_empty_rows,
         )
+        horizon, about_outcome = prognosis.settle_horizon(table, kinds, choices, diagnosis, roles)
+        if questions := about_outcome + questions:
+            _ask(questions + choices._about_odd_cells(table, kinds, features))
+        roles = replace(roles, horizon=horizon)
         population = Population.of(table, roles)
-        leaks = find_leaks(table, kinds, roles, population)
+        leaks = prognosis.screen(table, kinds, roles, population)
         barred = leaks.keys() - set(self.use_anyway)
         features = tuple(name for name in features if name not in barred)
         if not features:
@@ -156,7 +181,8 @@ class ColumnChoices(Rules):
         if name := roles.current_test:
             if not population.classes.two_groups:
                 raise InputError("Today's test needs two groups. Choose which are the disease.")
-            labels = np.where(population.eligible, population.labels, -1)
+            known = population.follow_up.known if population.follow_up else True
+            labels = np.where(population.eligible & known, population.labels, -1)
             scale = CurrentScale.of(table[name], labels, roles.missing_codes.get(name, ()))
             roles = replace(roles, current_scale=scale)
         return Cohort.assemble(table, kinds, roles, population, leaks)

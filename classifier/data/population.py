@@ -9,6 +9,7 @@ from classifier.data.arrays import Integers, Mask
 from classifier.data.cells import distinct_texts, match_key
 from classifier.data.classes import Classes, among, recorded_classes, require_two
 from classifier.data.codes import as_numbers
+from classifier.data.follow_up import FollowUp
 from classifier.data.identity import person_codes
 from classifier.data.roles import Roles, Rules
 from classifier.errors import InputError
@@ -24,6 +25,7 @@ class Population:
     patients: Integers
     eligible: Mask
     set_aside: dict[str, int]
+    follow_up: FollowUp | None = None
 
     @classmethod
     def of(cls, table: pd.DataFrame, roles: Roles) -> "Population":
@@ -37,7 +39,10 @@ class Population:
         others = [value for value in recorded if value not in values]
         require_two(roles.label, values, others)
         classes = Classes.of(values, roles.positive, others)
-        labels = classes.encode(column)
+        if roles.horizon:
+            classes = classes.by_horizon(roles.label, roles.horizon.text)
+        follow_up = roles.follow_up(table, classes, eligible)
+        labels = follow_up.labels if follow_up else classes.encode(column)
         blank = column.isna().to_numpy()
         for reason, unwanted in {
             "no diagnosis is recorded": blank,
@@ -45,7 +50,8 @@ class Population:
         }.items():
             if count := int((eligible & unwanted).sum()):
                 set_aside[reason] = count
-        return cls(classes, labels, person_codes(table, roles), eligible & (labels >= 0), set_aside)
+        patients = person_codes(table, roles)
+        return cls(classes, labels, patients, eligible & (labels >= 0), set_aside, follow_up)
 
 
 def included_rows(table: pd.DataFrame, rules: Rules) -> tuple[Mask, dict[str, int]]:

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from classifier.data.arrays import Floats, Integers
+from classifier.data.arrays import Floats, Integers, Mask
 from classifier.data.cells import match_key
+from classifier.data.classes import Classes
 from classifier.data.current import CurrentScale
+from classifier.data.follow_up import FollowUp, Horizon, read_follow_up
 from classifier.errors import InputError
 from classifier.phrases import quoted
 
@@ -58,6 +60,19 @@ class Roles(Rules):
     features: tuple[str, ...]
     use_empty_rows: bool = True
     current_scale: CurrentScale | None = None
+    horizon: Horizon | None = None
+
+    def follow_up(
+        self, table: pd.DataFrame, classes: Classes, needed: Mask | None = None
+    ) -> FollowUp | None:
+        """The follow-up in this table or another. None without a horizon.
+
+        A bad time raises an InputError, if its row has an outcome and is among the `needed`.
+        """
+        if not self.horizon:
+            return None
+        codes = self.missing_codes.get(self.horizon.columns[0], ())
+        return read_follow_up(table, self.horizon, classes.encode(table[self.label]), codes, needed)
 
     def current_scores(self, table: pd.DataFrame) -> Floats:
         """Today's test in this table or another, as `Cohort.current_scores` gives it."""

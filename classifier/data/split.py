@@ -144,9 +144,9 @@ def sample_patients(cohort: Cohort, rows: Integers, share: float, seed: int) -> 
 def patients_by_class(cohort: Cohort, rows: Integers) -> Integers:
     """How many different patients each class has among `rows`."""
     n_classes = len(cohort.classes.names)
-    present = np.zeros((len(cohort.groups), n_classes), bool)
-    present[cohort.groups[rows], cohort.labels[rows]] = True
-    return present.sum(axis=0)
+    present = np.zeros((len(cohort.groups), n_classes + 1), bool)  # the censored are in none
+    present[cohort.groups[rows], cohort.states[rows]] = True
+    return present.sum(axis=0)[:n_classes]
 
 
 def require_patients(cohort: Cohort, rows: Integers, least: int, purpose: str) -> None:
@@ -200,9 +200,9 @@ def _shuffle_patients(
 ) -> tuple[Integers, Integers, Integers]:
     """Patients in random order within strata, the strata's sizes, and each row's patient.
 
-    A patient's stratum is the rarest class among their rows.
+    A patient's stratum is the rarest class among their rows. The censored are one of their own.
     """
-    groups, labels = cohort.groups[rows], cohort.labels[rows]
+    groups, labels = cohort.groups[rows], cohort.states[rows]
     patient_of_row = (np.cumsum(np.bincount(groups) > 0) - 1)[groups]
     rarity = np.bincount(labels).argsort(kind="stable").argsort()
     strata = np.full(patient_of_row.max() + 1, len(rarity))
@@ -226,7 +226,8 @@ def _share_out(cohort: Cohort, rows: Integers, shares: list[float], seed: int) -
 
 
 def _require_all_classes(cohort: Cohort, rows: Integers) -> None:
-    sizes = np.bincount(cohort.labels[rows], minlength=len(cohort.classes.names))
+    n_classes = len(cohort.classes.names)
+    sizes = np.bincount(cohort.states[rows], minlength=n_classes)[:n_classes]
     if not sizes.all():
         raise InputError(
             f"Keeping each patient or group together leaves part of the split without class "

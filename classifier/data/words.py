@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from classifier.data.cells import cell_text, distinct_texts, from_codes, match_key
+from classifier.data.follow_up import Horizon
 from classifier.errors import InputError
 from classifier.phrases import quoted
 
@@ -26,6 +27,8 @@ _SEVERAL = (
     "other_ids",
     "categorical",
     "zero_is_missing",
+    "time",
+    "columns",
 )
 _BY_COLUMN = ("include", "include_ranges", "odd_cells", "valid_ranges", "missing_codes")
 
@@ -105,6 +108,8 @@ def renamed(choices: Named, names: Mapping[str, str]) -> Named:
             changes[part] = names.get(given, given)
         elif part in _SEVERAL:
             changes[part] = tuple(dict.fromkeys(names.get(name, name) for name in given))
+        elif isinstance(given, Horizon):
+            changes[part] = renamed(given, names)
         elif part in _BY_COLUMN:
             changes[part] = {names.get(name, name): each for name, each in given.items()}
     return replace(choices, **changes)  # type: ignore[type-var]
