@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from classifier.data.arrays import Floats, Integers
 from classifier.errors import InputError
 from classifier.models.encoding import MAX_CATEGORIES as MAX_CATEGORIES
-from classifier.models.encoding import encode_frame
+from classifier.models.encoding import encode_frame, forget_unused
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -59,10 +59,27 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _category_counts(self) -> dict[int, int]:
         return {column: len(known) for column, known in self.categories_.items()}
 
+    def _learn_columns(self, X: Any) -> Floats:
+        self.categories_ = {}
+        return self._matrix(X, reset=True)
+
+    def _learn_weighted(
+        self, X: Any, y: Any, sample_weight: Any
+    ) -> tuple[Floats, Integers, Floats | None]:
+        """`_learn_table` and the weights, as if the rows of weight zero were not there."""
+        values, labels = self._learn_table(X, y)
+        weights = row_weights("sample_weight", sample_weight, len(values))
+        if weights is None:
+            return values, labels, None
+        values, labels, weights = values[weights > 0], labels[weights > 0], weights[weights > 0]
+        if np.ptp(labels) == 0:
+            raise InputError("sample_weight leaves only one class. Give weight to rows of both.")
+        self.categories_ = forget_unused(values, self.categories_)
+        return values, labels, weights
+
     def _learn_table(self, X: Any, y: Any) -> tuple[Floats, Integers]:
         """Learn the columns and classes. Returns the matrix and each row's index in `classes_`."""
-        self.categories_ = {}
-        values = self._matrix(X, reset=True)
+        values = self._learn_columns(X)
         self.classes_, labels = np.unique(_diagnoses(y, len(values)), return_inverse=True)
         if self.two_classes_only and len(self.classes_) != 2:
             count = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
@@ -106,6 +123,35 @@ def require_number(name: str, value: Any, low: float, whole: bool = False) -> No
     if not (isinstance(value, Integral if whole else Real) and low <= float(value) < np.inf):
         kind = "a whole number" if whole else "a number"
         raise InputError(f"{name} is {value!r}. Give {kind} of at least {low:g}.")
+
+
+def numbers_by_row(name: str, given: Any, n_rows: int) -> Floats:
+    """One finite number of at least zero for each row."""
+    try:
+        numbers = np.asarray(given)
+        if numbers.dtype.kind in "mM":  # would turn into a count of some unstated unit
+            raise TypeError
+        numbers = numbers.astype(np.float64)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} does not hold plain numbers. Give one number a row.") from None
+    if numbers.shape != (n_rows,):
+        raise InputError(f"{name} has shape {numbers.shape} for {n_rows} rows. Give one a row.")
+    faulty = np.flatnonzero(~(np.isfinite(numbers) & (numbers >= 0)))
+    if len(faulty):
+        raise InputError(
+            f"{name} is {numbers[faulty[0]]:g} at position {faulty[0]}. Give numbers of at least 0."
+        )
+    return numbers
+
+
+def row_weights(name: str, given: Any, n_rows: int) -> Floats | None:
+    """How much each row counts, or None where every row counts once."""
+    if given is None:
+        return None
+    weights = numbers_by_row(name, given, n_rows)
+    if n_rows and not weights.any():
+        raise InputError(f"Every weight in {name} is zero. Give some rows a weight above zero.")
+    return None if (weights == 1).all() else weights
 
 
 def with_ties_to_last(shares: Floats) -> Floats:

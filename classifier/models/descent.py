@@ -21,11 +21,15 @@ REORDER = {"reassoc", "contract"}  # lets sums vectorise, without assuming away 
 
 
 class Rows(NamedTuple):
-    """terms : (rows, terms), scaled. slots : (rows, coded columns), as in `Indicators`."""
+    """terms : (rows, terms), scaled. slots : (rows, coded columns), as in `Indicators`.
+
+    counts : (rows,), how much each row counts, or None for all alike.
+    """
 
     terms: Floats
     slots: NDArray[np.uint32]
     labels: Integers
+    counts: Floats | None = None
 
 
 class Coding(NamedTuple):
@@ -41,12 +45,13 @@ class Tiles(NamedTuple):
     """cells, slots : (tiles, columns * TILE), column by column. signs : (tiles, TILE).
 
     The first column is the intercept's ones. A sign is 1 for disease, -1 for healthy, and 0 for
-    the padding of the last tile.
+    the padding of the last tile. `counts` is like `signs` and averages 1 a row, or has no tiles.
     """
 
     cells: NDArray[Any]
     slots: NDArray[np.uint32]
     signs: NDArray[Any]
+    counts: Floats
     n_rows: int
 
 
@@ -107,7 +112,13 @@ def _descend_in_span(
     return np.concatenate([intercept, basis @ inside, coded]), history
 
 
-def _tile(values: Floats, slots: NDArray[np.uint32], labels: Integers, precision: type) -> Tiles:
+def _tile(
+    values: Floats,
+    slots: NDArray[np.uint32],
+    labels: Integers,
+    counts: Floats | None,
+    precision: type,
+) -> Tiles:
     n_rows, n_tiles = len(values), -(-len(values) // TILE)
     n_columns = -(-(values.shape[1] + 1) // 4) * 4  # the passes take four columns at a time
     # Start on a cache line, or every other vector would straddle two.
@@ -120,6 +131,9 @@ def _tile(values: Floats, slots: NDArray[np.uint32], labels: Integers, precision
         cells[: len(rows), 1 : values.shape[1] + 1, row] = rows
     signs: NDArray[Any] = np.zeros(n_tiles * TILE, precision)
     signs[:n_rows] = 2 * labels - 1
+    shares = np.zeros((0 if counts is None else n_tiles, TILE))
+    if counts is not None:
+        shares.flat[:n_rows] = counts / counts.mean()
     padded = np.zeros((n_tiles * TILE, slots.shape[1]), np.uint32)
     padded[:n_rows] = slots
     turned = padded.reshape(n_tiles, TILE, slots.shape[1]).transpose(0, 2, 1).copy()
@@ -127,6 +141,7 @@ def _tile(values: Floats, slots: NDArray[np.uint32], labels: Integers, precision
         cells.reshape(n_tiles, n_columns * TILE),
         turned.reshape(n_tiles, slots.shape[1] * TILE),
         signs.reshape(n_tiles, TILE),
+        shares,
         n_rows,
     )
 
@@ -142,6 +157,30 @@ def _exp_of_negative(size: float) -> float:
     return series
 
 
+@kernel(fastmath={"contract"}, forceinline=True)
+def _log_of_one_plus(odds: float) -> float:
+    """Likewise log(1 + odds), for odds from 0 to 1."""
+    ratio, series = odds / (2.0 + odds), 0.0
+    for power in range(27, 0, -2):
+        series = series * (ratio * ratio) + 2 / power
+    return ratio * series
+
+
+@kernel(allocates=False, fastmath=REORDER)
+def _weighted_measures(
+    scores: NDArray[Any], signs: NDArray[Any], counts: Floats
+) -> tuple[float, float]:
+    """One tile's summed cost and right answers, where rows count unequally."""
+    cost = right = 0.0
+    for row in range(TILE):
+        sign, score = signs[row], scores[row]
+        margin = sign * score
+        loss = _log_of_one_plus(_exp_of_negative(abs(score))) - (margin if margin < 0.0 else 0.0)
+        cost += counts[row] * loss
+        right += counts[row] if (sign if score >= 0.0 else -sign) > 0.0 else 0.0
+    return cost, right
+
+
 @kernel(allocates=False, fastmath=REORDER)
 def _sweep(
     weights: Floats,
@@ -155,7 +194,8 @@ def _sweep(
     """Mean cost and accuracy. With `learn`, also adds the summed gradient to `gradient`, and
     the errors of the rows that have each slot of `table` to `by_slot`.
     """
-    cost = right = 0.0
+    cost = right = weighted_cost = weighted_right = 0.0
+    is_weighted = len(tiles.counts) > 0
     narrow = scores.dtype.type
     for tile in range(len(tiles.cells)):
         cells, slots, signs = tiles.cells[tile], tiles.slots[tile], tiles.signs[tile]
@@ -176,6 +216,12 @@ def _sweep(
                     + c * four[2 * TILE + row]
                     + d * four[3 * TILE + row]
                 )
+        if is_weighted:
+            measures = _weighted_measures(scores, signs, tiles.counts[tile])
+            weighted_cost, weighted_right = (
+                weighted_cost + measures[0],
+                weighted_right + measures[1],
+            )
         # The cost of a row is log(1 + odds) - min(margin, 0). One log serves a tile's product.
         product = 1.0
         for row in range(TILE):
@@ -187,6 +233,8 @@ def _sweep(
             right += 1.0 if (sign if score >= 0.0 else -sign) > 0.0 else 0.0
             scores[row] = -sign * (1.0 if margin < 0.0 else odds) / (1.0 + odds)  # now p - y
         cost += np.log(product)
+        for row in range(TILE if is_weighted else 0):
+            scores[row] *= tiles.counts[tile, row]
         for column in range(0, len(weights) if learn else 0, 4):
             four = cells[column * TILE : (column + 4) * TILE]
             a = b = c = d = narrow(0)
@@ -203,6 +251,8 @@ def _sweep(
             own = slots[start : start + TILE]
             for row in range(TILE):
                 by_slot[own[row]] += scores[row]
+    if is_weighted:
+        cost, right = weighted_cost, weighted_right
     return cost / tiles.n_rows, right / tiles.n_rows
 
 

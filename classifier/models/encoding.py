@@ -40,6 +40,17 @@ def encode_frame(
     return values, found
 
 
+def forget_unused(values: NDArray[np.float64], categories: Categories) -> Categories:
+    """The categories that occur in `values`, whose codes are renumbered in place to match."""
+    found = {}
+    for column, known in categories.items():
+        codes = np.nan_to_num(values[:, column], nan=len(known) + 1).astype(np.intp)
+        used = np.bincount(codes, minlength=len(known))[: len(known)] > 0
+        found[column] = [text for text, occurs in zip(known, used, strict=True) if occurs]
+        values[:, column] = np.append(used.cumsum() - 1, [used.sum(), np.nan])[codes]
+    return found
+
+
 def _texts(table: pd.DataFrame) -> Iterator[tuple[NDArray[np.integer], list[str]]]:
     """For each column, every row's index into some texts (-1 where missing), and those texts.
 

@@ -26,12 +26,14 @@ class Indicators:
         codes, starts = values[:, self.columns], self.sizes.cumsum() - self.sizes
         return np.where(codes < self.sizes, codes + starts, self._blanks).astype(np.uint32, "C")
 
-    def describe(self, slots: NDArray[np.uint32]) -> tuple[Floats, Floats]:
+    def describe(self, slots: NDArray[np.uint32], weights: Floats | None) -> tuple[Floats, Floats]:
         """Each term's mean and standard deviation, with that mean as its fill."""
-        counts = np.bincount(slots.ravel(), minlength=len(self.owners) + len(self.sizes))
-        known = (len(slots) - counts[self._blanks])[self.owners]
-        means = counts[: len(self.owners)] / known
-        return means, np.sqrt(means * (1 - means) * known / len(slots))
+        by_cell = None if weights is None else np.repeat(weights, slots.shape[1])
+        n_terms, whole = len(self.owners), len(slots) if weights is None else weights.sum()
+        counts = np.bincount(slots.ravel(), by_cell, n_terms)[:n_terms]
+        known = np.bincount(self.owners, counts)[self.owners]
+        means = counts / known
+        return means, np.sqrt(means * (1 - means) * known / whole)
 
     def table(self, weights: Floats, fills: Floats, offsets: Floats) -> Floats:
         """For each slot, its column's sum of `weights * (terms - offsets)`."""

@@ -11,7 +11,12 @@ from classifier.compute import Progress, unwatched
 from classifier.data.arrays import Floats, Integers
 from classifier.data.profile import centiles
 from classifier.errors import InputError
-from classifier.models.base import TableClassifier, require_number, shares_from_log_odds
+from classifier.models.base import (
+    TableClassifier,
+    require_number,
+    row_weights,
+    shares_from_log_odds,
+)
 from classifier.models.descent import Coding, Rows, descend
 from classifier.models.indicators import Indicators
 
@@ -55,20 +60,31 @@ class GradientLogistic(TableClassifier):
         self.random_state = random_state
 
     def fit(
-        self, X: Any, y: Any, X_val: Any = None, y_val: Any = None, progress: Progress = unwatched
+        self,
+        X: Any,
+        y: Any,
+        X_val: Any = None,
+        y_val: Any = None,
+        progress: Progress = unwatched,
+        *,
+        sample_weight: Any = None,
+        sample_weight_val: Any = None,
     ) -> Self:
-        """Descend on `X`. The validation rows are only measured. `classes_[1]` is the disease."""
+        """Descend on `X`. The validation rows are only measured. `classes_[1]` is the disease.
+
+        A row of weight 2 counts as two, in the scaling, the steps and the history.
+        """
         self._check_settings()
-        values, labels = self._learn_table(X, y)
-        self._learn_terms(values)
+        values, labels, counts = self._learn_weighted(X, y, sample_weight)
+        self._learn_terms(values, counts)
         coded = self._coded_terms()
         weights = np.append(0.0, check_random_state(self.random_state).normal(0, 0.01, len(coded)))
         order = np.append(0, 1 + np.argsort(coded, kind="stable"))
         scaling = (each[coded] for each in (self.fills_, self.offsets_, self.scales_))
         weights[order], history = descend(
             weights[order],
-            self._rows(values, labels),
-            self._rows(*self._validation(X_val, y_val)),
+            self._rows(values, labels, counts),
+            self._rows(*self._validation(X_val, y_val, sample_weight_val)),
             Coding(self._coded_indicators().owners, *scaling),
             float(self.learning_rate),
             float(self.l2),
@@ -124,16 +140,17 @@ class GradientLogistic(TableClassifier):
         if self.scaling not in (*SCALINGS, None):
             raise InputError(f'scaling is {self.scaling!r}. Give "minmax", "standard" or None.')
 
-    def _validation(self, X: Any, y: Any) -> tuple[Floats, Integers]:
-        if X is None and y is None:
-            return np.empty((0, self.n_features_in_)), np.empty(0, np.intp)
+    def _validation(self, X: Any, y: Any, weights: Any) -> tuple[Floats, Integers, Floats | None]:
+        if X is None and y is None and weights is None:
+            return np.empty((0, self.n_features_in_)), np.empty(0, np.intp), None
         if X is None or y is None:
             raise InputError("X_val and y_val belong together. Give both or neither.")
         check_consistent_length(X, y)
         labels = pd.Index(self.classes_).get_indexer(column_or_1d(y))
         if (labels < 0).any():
             raise InputError("y_val holds a class that y does not. Use the same classes in both.")
-        return self._matrix(X, reset=False), labels
+        counts = row_weights("sample_weight_val", weights, len(labels))
+        return self._matrix(X, reset=False), labels, counts
 
     def _continuous(self) -> Integers:
         return np.delete(np.arange(self.n_features_in_), list(self.categories_))
@@ -141,18 +158,20 @@ class GradientLogistic(TableClassifier):
     def _indicators(self) -> Indicators:
         return Indicators(self._category_counts())
 
-    def _learn_terms(self, values: Floats) -> None:
+    def _learn_terms(self, values: Floats, counts: Floats | None) -> None:
         numbers, indicators = values[:, self._continuous()], self._indicators()
-        medians = np.nan_to_num(centiles(numbers, [0.5]))[0]
+        medians = np.nan_to_num(_medians(numbers, counts))
         np.copyto(numbers, medians, where=np.isnan(numbers))
-        shares, deviations = indicators.describe(indicators.slots(values))
-        self.fills_, means = np.append(medians, shares), np.append(numbers.mean(axis=0), shares)
+        shares, deviations = indicators.describe(indicators.slots(values), counts)
+        centres = _means(numbers, counts)
+        self.fills_, means = np.append(medians, shares), np.append(centres, shares)
         self.offsets_, self.scales_ = np.zeros(len(means)), np.ones(len(means))
         if self.scaling:
             self.offsets_ = np.append(numbers.min(axis=0), shares == 1)
             scales = spreads = np.append(np.ptp(numbers, axis=0), shares < 1)
             if self.scaling == "standard":
-                self.offsets_, scales = means, np.append(numbers.std(axis=0), deviations)
+                squares = _means((numbers - centres) ** 2, counts)
+                self.offsets_, scales = means, np.append(np.sqrt(squares), deviations)
             # An infinite scale silences a constant, whose random starting weight never learns.
             self.scales_ = np.where((spreads > 0) & (scales > 0), scales, np.inf)
         self.means_ = (means - self.offsets_) / self.scales_
@@ -171,7 +190,7 @@ class GradientLogistic(TableClassifier):
         many = indicators.sizes[indicators.owners] > MOST_WRITTEN_OUT
         return np.append(np.zeros(len(self._continuous()), bool), many)
 
-    def _rows(self, values: Floats, labels: Integers) -> Rows:
+    def _rows(self, values: Floats, labels: Integers, counts: Floats | None) -> Rows:
         terms, indicators = self._scaled_numbers(values), self._indicators()
         first = terms.shape[1]
         chosen = np.flatnonzero(~self._coded_terms()[first:])
@@ -180,7 +199,7 @@ class GradientLogistic(TableClassifier):
             written -= self.offsets_[first + chosen]
             written /= self.scales_[first + chosen]
             terms = np.hstack([terms, written])
-        return Rows(terms, self._coded_indicators().slots(values), labels)
+        return Rows(terms, self._coded_indicators().slots(values), labels, counts)
 
     def _coded_indicators(self) -> Indicators:
         counts = self._category_counts().items()
@@ -203,3 +222,18 @@ class GradientLogistic(TableClassifier):
 
     def _shares(self, values: Floats) -> Floats:
         return shares_from_log_odds(self._scores(values))
+
+
+def _means(numbers: Floats, counts: Floats | None) -> Floats:
+    return numbers.mean(axis=0) if counts is None else counts @ numbers / counts.sum()
+
+
+def _medians(numbers: Floats, counts: Floats | None) -> Floats:
+    if counts is None:
+        return centiles(numbers, [0.5])[0]
+    order = np.argsort(numbers, axis=0)  # NaN sorts last
+    ordered = np.take_along_axis(numbers, order, axis=0)
+    reached = (counts[order] * ~np.isnan(ordered)).cumsum(axis=0)
+    half, columns = reached[-1] / 2, np.arange(numbers.shape[1])
+    lower, upper = (reached >= half).argmax(axis=0), (reached > half).argmax(axis=0)
+    return ordered[lower, columns] / 2 + ordered[upper, columns] / 2

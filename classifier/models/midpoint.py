@@ -33,17 +33,17 @@ class MidpointClassifier(TableClassifier):
         tags.classifier_tags.poor_score = True  # on two features, every disagreement is a tie
         return tags
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn the cutoffs. `classes_[1]` is the disease."""
-        values, labels = self._learn_table(X, y)
-        self.means_ = np.array([_known_mean(values[labels == label]) for label in (0, 1)])
+    def fit(self, X: Any, y: Any, *, sample_weight: Any = None) -> Self:
+        """Learn the cutoffs. `classes_[1]` is the disease. A row of weight 2 counts as two."""
+        values, labels, weights = self._learn_weighted(X, y, sample_weight)
+        self.means_ = np.array([_known_mean(values, labels == label, weights) for label in (0, 1)])
         self.means_[:, list(self.categories_)] = np.nan
         self.cutoffs_ = self.means_.mean(axis=0)
         varies = np.fmin.reduce(values) < np.fmax.reduce(values)
         sides = np.where(self.means_[1] < self.means_[0], -1, 1)
         self.sides_ = (sides * (varies & ~np.isnan(self.cutoffs_))).astype(np.int8)
         self.category_shares_ = {
-            column: _category_shares(values[:, column], labels, len(known))
+            column: _category_shares(values[:, column], labels, len(known), weights)
             for column, known in self.categories_.items()
         }
         return self
@@ -86,14 +86,20 @@ class MidpointClassifier(TableClassifier):
         return with_ties_to_last(tally / tally.sum(axis=1, keepdims=True))
 
 
-def _known_mean(values: Floats) -> Floats:
-    known = ~np.isnan(values)
+def _known_mean(values: Floats, rows: NDArray[np.bool_], weights: Floats | None) -> Floats:
+    values = values[rows]
+    known = counts = ~np.isnan(values)
+    if weights is not None:
+        values, counts = values * weights[rows, np.newaxis], known * weights[rows, np.newaxis]
     with np.errstate(invalid="ignore"):  # NaN is the right mean of a column with no value
-        return values.sum(axis=0, where=known) / known.sum(axis=0)
+        return values.sum(axis=0, where=known) / counts.sum(axis=0)
 
 
-def _category_shares(codes: Floats, labels: Integers, n_categories: int) -> Floats:
+def _category_shares(
+    codes: Floats, labels: Integers, n_categories: int, weights: Floats | None
+) -> Floats:
     known = codes < n_categories
     cells = labels[known] * n_categories + codes[known].astype(np.intp)
-    counts = np.bincount(cells, minlength=2 * n_categories).reshape(2, n_categories)
-    return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    counts = np.bincount(cells, None if weights is None else weights[known], 2 * n_categories)
+    totals = counts.reshape(2, n_categories).sum(axis=1, keepdims=True)
+    return counts.reshape(2, n_categories) / np.where(totals > 0, totals, 1)

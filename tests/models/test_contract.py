@@ -12,7 +12,13 @@ MODELS = [MidpointClassifier(), GradientLogistic(), ID3Forest(), RiskEquation()]
 every_model = pytest.mark.parametrize("model", MODELS, ids=lambda model: type(model).__name__)
 
 
-@parametrize_with_checks(MODELS)
+def expected_failures(model):
+    if isinstance(model, ID3Forest):
+        return {"check_sample_weight_equivalence_on_dense_data": "repeated rows are other draws"}
+    return {}
+
+
+@parametrize_with_checks(MODELS, expected_failed_checks=expected_failures)
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
 

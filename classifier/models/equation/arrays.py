@@ -65,6 +65,14 @@ def put_together(
     return terms, intercept, _take(arrays, "weights", size), uncertainty
 
 
+def take_baseline(arrays: Arrays, size: int) -> tuple[float, Floats]:
+    """A Cox equation's horizon, and its baseline, which rises to 1."""
+    horizon, baseline = float(_take(arrays, "horizon", 1)[0]), _take(arrays, "baseline", size)
+    _require(horizon > 0, "horizon")
+    _require((np.diff(baseline, prepend=0) >= 0).all() and baseline[-1] == 1, "baseline")
+    return horizon, baseline
+
+
 def _terms(arrays: Arrays, category_counts: dict[int, int]) -> Terms:
     sizes = _take(arrays, "sizes", -1, dtype=np.int64)
     n_features = len(sizes)

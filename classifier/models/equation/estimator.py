@@ -1,12 +1,12 @@
-"""The risk equation as a scikit-learn estimator."""
+"""The risk equation as a scikit-learn estimator, and what it shares with its Cox form."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import ndtri
+from scipy.special import expit, ndtri
 from sklearn.utils.validation import check_is_fitted
 
 from classifier.compute import Progress, unwatched
@@ -15,8 +15,9 @@ from classifier.errors import InputError
 from classifier.models.base import TableClassifier, shares_from_log_odds
 from classifier.models.blas import one_blas_thread
 from classifier.models.equation.arrays import Arrays, put_together, take_apart
-from classifier.models.equation.fitting import fit_logistic
+from classifier.models.equation.fitting import fit_equation
 from classifier.models.equation.learning import learn_terms
+from classifier.models.equation.likelihoods import Likelihood, Logistic
 from classifier.models.equation.patients import Patients
 from classifier.phrases import quoted
 
@@ -24,36 +25,37 @@ CURVE_POINTS = 101
 ERRORS_IN_95 = float(ndtri(0.975))
 
 
-class RiskEquation(TableClassifier):
-    """A logistic regression on splines and indicators, which chooses its own penalties.
+class Equation(TableClassifier):
+    """A score that is a sum of splines and indicators, fitted with penalties that it chooses.
 
     A missing value has an effect of its own in `gap_columns_`. Elsewhere it counts as the average
     patient, like an unseen category.
 
     Attributes
     ----------
+    link : "logit" where scores are log odds, "cloglog" where they are log cumulative hazards
     terms_ : Terms
     intercept_ : float and weights_ : (terms,)
     formula_ : Formula
         The weighted terms, summed up by feature.
     uncertainty_ : Uncertainty
     held_out_scores_ : (rows,)
-        About the log odds that each training row would get, had its patient been left out.
-
-    Examples
-    --------
-    >>> model = RiskEquation().fit(X, y)
-    >>> scores, errors = model.decision_function(new), model.score_errors(new)
-    >>> low, risk, high = (expit(scores + z * errors) for z in (-1.96, 0, 1.96))
+        About the score that each training row would get, had its patient been left out.
     """
 
-    def fit(self, X: Any, y: Any, groups: Any = None, progress: Progress = unwatched) -> Self:
-        """Rows that share a value of `groups` are one patient's. `classes_[1]` is the disease."""
-        values, labels = self._learn_table(X, y)
-        patients = Patients(groups, len(values))
+    link: ClassVar[str]
+
+    @staticmethod
+    def risk_of(scores: Any) -> Floats:
+        """The risk that each score stands for."""
+        raise NotImplementedError
+
+    def _fit(
+        self, values: Floats, likelihood: Likelihood, patients: Patients, progress: Progress
+    ) -> Self:
         terms = learn_terms(values, self._category_counts(), len(patients))
         with one_blas_thread():
-            fit = fit_logistic(terms, values, labels, patients, progress)
+            fit = fit_equation(terms, values, likelihood, patients, progress)
         self.terms_, self.formula_ = terms, terms.formula(fit.weights)
         self.intercept_, self.weights_, self.uncertainty_, self.held_out_scores_ = fit
         return self
@@ -64,11 +66,11 @@ class RiskEquation(TableClassifier):
         return np.flatnonzero(self.terms_.gaps >= 0)
 
     def decision_function(self, X: Any) -> Floats:
-        """The log odds of the disease."""
+        """Each row's score."""
         return self._scores(self.encode(X))
 
     def score_errors(self, X: Any) -> Floats:
-        """The standard error of each row's log odds."""
+        """The standard error of each row's score."""
         return self._score_errors(self.encode(X))
 
     def contributions(self, X: Any) -> Floats:
@@ -82,7 +84,7 @@ class RiskEquation(TableClassifier):
         return self.intercept_
 
     def effect(self, feature: str | int) -> pd.DataFrame:
-        """What a feature, given by name or position, adds to the average patient's log odds.
+        """What a feature, given by name or position, adds to the average patient's score.
 
         The columns are `value`, `effect`, and `low` and `high` for the 95% band. A number has rows
         from its lower to its upper limit, beyond which the effect stays level: two if it has two
@@ -110,28 +112,19 @@ class RiskEquation(TableClassifier):
         check_is_fitted(self)
         return take_apart(self.terms_, self.intercept_, self.weights_, self.uncertainty_)
 
-    @classmethod
-    def from_arrays(
-        cls,
-        arrays: Arrays,
-        categories: dict[int, list[str]],
-        feature_names: Sequence[str] | None = None,
+    def _restore(
+        self, arrays: Arrays, categories: dict[int, list[str]], feature_names: Sequence[str] | None
     ) -> Self:
-        """The model that gave `to_arrays()` and had these `categories_`, with classes 0 and 1.
-
-        Raises ValueError for anything that a fitted model could not hold.
-        """
-        model = cls()
-        model.categories_, model.classes_ = categories, np.arange(2)
-        parts = put_together(arrays, model._category_counts())
-        model.terms_, model.intercept_, model.weights_, model.uncertainty_ = parts
-        model.formula_ = model.terms_.formula(model.weights_)
-        model.n_features_in_ = len(model.terms_.sizes)
+        self.categories_, self.classes_ = categories, np.arange(2)
+        parts = put_together(arrays, self._category_counts())
+        self.terms_, self.intercept_, self.weights_, self.uncertainty_ = parts
+        self.formula_ = self.terms_.formula(self.weights_)
+        self.n_features_in_ = len(self.terms_.sizes)
         if feature_names is not None:
-            if len(feature_names) != model.n_features_in_:
+            if len(feature_names) != self.n_features_in_:
                 raise ValueError("The equation does not have one feature for each name.")
-            model.feature_names_in_ = np.array(feature_names, object)
-        return model
+            self.feature_names_in_ = np.array(feature_names, object)
+        return self
 
     def _position(self, feature: str | int) -> int:
         check_is_fitted(self)
@@ -147,6 +140,45 @@ class RiskEquation(TableClassifier):
 
     def _score_errors(self, values: Floats) -> Floats:
         return np.sqrt(self.uncertainty_.of_scores(self.terms_, values))
+
+
+class RiskEquation(Equation):
+    """A logistic regression: an `Equation` whose score is the log odds of the disease.
+
+    Examples
+    --------
+    >>> model = RiskEquation().fit(X, y)
+    >>> scores, errors = model.decision_function(new), model.score_errors(new)
+    >>> low, risk, high = (model.risk_of(scores + z * errors) for z in (-1.96, 0, 1.96))
+    """
+
+    link = "logit"
+
+    def fit(self, X: Any, y: Any, groups: Any = None, progress: Progress = unwatched) -> Self:
+        """Rows that share a value of `groups` are one patient's. `classes_[1]` is the disease."""
+        values, labels = self._learn_table(X, y)
+        patients = Patients(groups, len(values))
+        return self._fit(values, Logistic(labels, patients.row_weights(labels)), patients, progress)
+
+    @staticmethod
+    def risk_of(scores: Any) -> Floats:
+        """The chance of the disease."""
+        return expit(scores)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        arrays: Arrays,
+        categories: dict[int, list[str]],
+        feature_names: Sequence[str] | None = None,
+    ) -> Self:
+        """The model that gave `to_arrays()` and had these `categories_`, with classes 0 and 1.
+
+        Raises ValueError for anything that a fitted model could not hold.
+        """
+        if "baseline" in arrays:
+            raise ValueError("The equation's arrays are those of a Cox model.")
+        return cls()._restore(arrays, categories, feature_names)
 
     def _shares(self, values: Floats) -> Floats:
         return shares_from_log_odds(self._scores(values))

@@ -1,4 +1,4 @@
-"""The penalised logistic fit: Newton steps, with the penalties tuned along the way."""
+"""The penalised fit: Newton steps, with the penalties tuned along the way."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from classifier.compute import Progress
-from classifier.data.arrays import Floats, Integers
+from classifier.data.arrays import Floats
+from classifier.models.equation.likelihoods import Likelihood
 from classifier.models.equation.patients import Patients
 from classifier.models.equation.prior import Prior, shrink_codes
 from classifier.models.equation.ridge import ByRows, ByTerms, Design
@@ -19,9 +19,8 @@ from classifier.models.equation.uncertainty import Uncertainty, few_factors
 
 MOST_STEPS = 50
 MOST_HALVINGS = 10
-LONGEST_STEP = 4.0  # in log odds, or as much as the score itself
+LONGEST_STEP = 4.0  # in a score's units, or as much as the score itself
 TOLERANCE = 0.01  # of a score, or of 1 where that is more
-LEAST_INFORMATION = 1e-8
 
 
 class Fit(NamedTuple):
@@ -61,16 +60,16 @@ class _Column:
         return np.append(weights - self.shares @ weights, 0.0)[self.places]
 
 
-def fit_logistic(
-    terms: Terms, values: Floats, labels: Integers, patients: Patients, progress: Progress
+def fit_equation(
+    terms: Terms, values: Floats, likelihood: Likelihood, patients: Patients, progress: Progress
 ) -> Fit:
     """The most probable weights of `terms`, how sure they are, and the held-out scores."""
-    fitter = _Fitter(terms, values, labels, patients.row_weights(labels))
+    fitter = _Fitter(terms, values, likelihood)
     for step in range(MOST_STEPS):
         progress(0.9 * (1 - 0.8**step))
         if fitter.step():
             break
-    fitter.loosen()
+    fitter.settle()
     shifts, spread = fitter.leave_out(patients)
     uncertainty = fitter.uncertainty(patients, spread)
     progress(1.0)
@@ -78,7 +77,7 @@ def fit_logistic(
     fit = Fit(intercept, weights, uncertainty, scores - shifts)
     if terms.n_dense < len(patients):
         return fit
-    stretch = find_stretch(fit.held_out_scores - intercept, labels, fitter.counts)
+    stretch = find_stretch(fit.held_out_scores - intercept, likelihood)
     return _stretched(fit, *stretch) if stretch else fit
 
 
@@ -94,26 +93,24 @@ def _stretched(fit: Fit, factor: float, intercept: float) -> Fit:
 
 
 class _Fitter:
-    def __init__(self, terms: Terms, values: Floats, labels: Integers, counts: Floats) -> None:
+    def __init__(self, terms: Terms, values: Floats, likelihood: Likelihood) -> None:
         self.design, self.prior = Design(terms, values), Prior(terms)
-        self.signs, self.counts, self.dense = 2.0 * labels - 1, counts, slice(terms.n_dense)
+        self.likelihood, self.dense = likelihood, slice(terms.n_dense)
         self.columns = [
             _Column(span, terms.places(feature, values[:, feature]), terms.shares[span])
             for feature in terms.looked_up()
             for span in [terms.span(feature)]
         ]
         self.variances = np.ones(len(terms.shares))
-        start = float(np.log(counts @ labels / (counts @ (1 - labels))))
-        self.point = _Point(start, np.zeros(len(terms.shares)), np.full(len(labels), start))
+        start = likelihood.start
+        self.point = _Point(start, np.zeros(len(terms.shares)), np.full(len(values), start))
         # On a long table, tuning costs nothing beside a pass over the rows.
-        self.tunings = min(1 + len(labels) // (50 * terms.n_dense + 1), 10)
+        self.tunings = min(1 + len(values) // (50 * terms.n_dense + 1), 10)
 
     def step(self) -> bool:
         """Improve the weights and the penalties. Returns whether the scores have settled."""
         old = self.point
-        wrong = expit(-self.signs * old.scores)
-        self.information = self.counts * np.maximum(wrong * (1 - wrong), LEAST_INFORMATION)
-        self.residuals = self.counts * self.signs * wrong
+        self.information, self.residuals = self.likelihood.slopes(old.scores)
         target, before = self._propose(), self._cost(old)
         moves = np.abs(target.scores - old.scores)
         # Far from the optimum, a rare finding would be sent to where the cost has no curvature.
@@ -133,6 +130,10 @@ class _Fitter:
         looked_up = sum(column.effects(weights[column.span]) for column in self.columns)
         rest = totals - information * looked_up
         self.ridge = (ByRows if self.design.is_wide else ByTerms)(self.design, information, rest)
+        if isinstance(self.ridge, ByTerms):  # on a wide table, the prior outweighs any drift
+            drifts = self.likelihood.drifts(self.point.scores)
+            if drifts is not None:
+                self.ridge.allow_for(drifts, weights[self.dense])
         for _ in range(self.tunings):
             self.variances[self.dense] = self.prior.variances()
             weights[self.dense], determined = self.ridge.solve(self.variances[self.dense])
@@ -150,13 +151,15 @@ class _Fitter:
         return _Point(intercept, weights, scores)
 
     def _cost(self, point: _Point) -> float:
-        margins = self.signs * point.scores
-        losses = np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0)
-        return float(self.counts @ losses + point.weights**2 @ (0.5 / self.variances))
+        return float(self.likelihood.cost(point.scores) + point.weights**2 @ (0.5 / self.variances))
 
-    def loosen(self) -> None:
+    def settle(self) -> None:
         """Prepare for `leave_out` and `uncertainty`, once the weights have settled."""
-        dense = self.dense
+        dense, (intercept, weights, scores) = self.dense, self.point
+        self.anchor = self.likelihood.anchor(scores)
+        if self.anchor is not None:  # the steps have left the intercept to the baseline
+            rise = self.likelihood.best_intercept(scores)
+            self.point = _Point(intercept + rise, weights, scores + rise)
         self.variances[dense] = self.prior.loosened(
             self.point.weights[dense], self.variances[dense]
         )
@@ -171,7 +174,7 @@ class _Fitter:
         Also gives the mean variance of a patient's dense score when left out. The average score
         stays, as in stratified folds, or every case would lower the prevalence that it is given.
         """
-        roots, shifts = np.sqrt(self.information), np.empty(len(self.signs))
+        roots, shifts = np.sqrt(self.information), np.empty(len(self.residuals))
         pulls, spread = self.residuals / roots, 0.0
         intercepts = roots / np.sqrt(self.information.sum() * (1 + 1e-6))  # safe for one patient
         width = min(self.design.terms.n_dense, len(roots))
@@ -189,7 +192,9 @@ class _Fitter:
 
     def uncertainty(self, patients: Patients, spread: float) -> Uncertainty:
         """Laplace's approximation, or a summary of it where it would give the rows away."""
-        design, centre = self.design, self.ridge.centre
+        design, centre, floor = self.design, self.ridge.centre, 1 / self.information.sum()
+        if self.anchor is not None:
+            centre, floor = design.mixed(self.anchor[0]), self.anchor[1]
         variances = np.zeros(len(self.variances))
         for column in self.columns:
             variances[column.span] = 1 / self._precisions(column)
@@ -198,7 +203,7 @@ class _Fitter:
                 0.0, centre, variances[self.dense], self.ridge.root, np.ones(len(centre))
             )
         else:
-            weighted = design.rows(slice(None)) - centre
+            weighted = design.rows(slice(None)) - self.ridge.centre
             roots = np.sqrt(self.information)
             weighted *= roots[:, np.newaxis]
             pulls = self.residuals / roots
@@ -206,10 +211,7 @@ class _Fitter:
                 weighted, pulls, centre, self.variances[self.dense], patients, spread
             )
         variances[self.dense] = dense.variances
-        floor, factors = (
-            dense.floor + 1 / self.information.sum(),
-            np.ascontiguousarray(dense.factors),
-        )
+        floor, factors = dense.floor + floor, np.ascontiguousarray(dense.factors)
         return dense._replace(floor=float(floor), variances=variances, factors=factors)
 
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from classifier.data.arrays import Floats
-from classifier.models.equation.estimator import RiskEquation
+from classifier.models.equation.estimator import Equation
 from classifier.models.equation.terms import FIRST_KNOT, HIGH, LOW, ORIGIN, SHIFT, SPAN
 
 
 class Curve(NamedTuple):
-    """What a number adds to the log odds: constant + slope t + Σ cubics max(t - knots, 0)³.
+    """What a number adds to the score: constant + slope t + Σ cubics max(t - knots, 0)³.
 
     t is the number held within `low` and `high`; with a `shift`, the log of that plus the shift.
     """
@@ -41,7 +41,7 @@ class Curve(NamedTuple):
 Part = Curve | dict[str, float]
 
 
-def parts(model: RiskEquation) -> dict[str, Part]:
+def parts(model: Equation) -> dict[str, Part]:
     """By feature, its curve or the effect of each category. With `intercept_`, they add up.
 
     Features without a term, such as constant ones, are left out.

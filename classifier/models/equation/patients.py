@@ -34,7 +34,7 @@ class Patients:
             return np.ones(len(labels))
         cases = np.bincount(self.of_rows, labels)
         within = (cases - cases**2 / self.sizes).sum() / repeats
-        correlation = max(1 - within / labels.var(), 0)
+        correlation = max(1 - within / labels.var(), 0) if within else 1.0
         return 1 / (1 + (self.sizes[self.of_rows] - 1) * correlation)
 
     def batches(self, most_rows: int) -> Iterator[Integers]:

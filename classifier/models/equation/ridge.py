@@ -34,6 +34,10 @@ class Design:
         for span in blocks(len(self.values), self.terms.n_dense):
             yield span, self.rows(span)
 
+    def mixed(self, mixes: Floats) -> Floats:
+        """`mixes @ rows`, for mixes of shape (..., rows)."""
+        return np.sum([mixes[..., span] @ rows for span, rows in self.blocks()], axis=0)
+
     def times(self, weights: Floats) -> Floats:
         """Each row's sum of weighted dense terms."""
         if self._kept is not None:
@@ -57,16 +61,31 @@ class ByTerms:
         self.centre = sums / whole
         self._hessian -= sums[:, np.newaxis] * self.centre
         self._pull -= totals.sum() * self.centre
+        self._used_up: Floats | None = None
+        self._hat_root: Any = None
+
+    def allow_for(self, drifts: Floats, weights: Floats) -> None:
+        """Take out the information along `drifts`, for a Newton step from `weights`."""
+        along = self._design.mixed(drifts) - np.outer(drifts.sum(axis=1), self.centre)
+        self._used_up = along.T @ along
+        self._pull -= self._used_up @ weights
 
     def solve(self, variances: Floats) -> tuple[Floats, Floats]:
         """The weights, and the share of each one's prior variance that the data remove."""
-        self.root = _inverse_root(self._hessian + np.diag(1 / variances))
+        self._precision = self._hessian + np.diag(1 / variances)
+        if self._used_up is None:
+            self.root = self._hat_root = _inverse_root(self._precision)
+        else:
+            self.root, self._hat_root = _inverse_root(self._precision - self._used_up), None
         left = np.einsum("ij,ij->j", self.root, self.root) / variances
         return self.root @ self._pull @ self.root, np.maximum(1 - left, 0)
 
     def hat_root(self, rows: Integers) -> Floats:
         """Some rows of an R for which `R @ R.T` is the hat matrix, without the intercept."""
-        return (self._design.rows(rows) - self.centre) @ self.root.T * self._roots[rows, np.newaxis]
+        if self._hat_root is None:  # with the drifts taken out, a leverage could pass 1
+            self._hat_root = _inverse_root(self._precision)
+        offsets = self._design.rows(rows) - self.centre
+        return offsets @ self._hat_root.T * self._roots[rows, np.newaxis]
 
 
 class ByRows:

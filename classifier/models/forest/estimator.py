@@ -13,15 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 from classifier.compute import Progress, even_spans, map_on_threads, stage, thread_count, unwatched
 from classifier.data.arrays import Floats
 from classifier.errors import InputError
-from classifier.models.base import TableClassifier, require_number, with_ties_to_last
+from classifier.models.base import TableClassifier, require_number, row_weights, with_ties_to_last
 from classifier.models.forest.binning import bin_columns, fill_missing, place_thresholds
-from classifier.models.forest.grower import (
-    Sample,
-    bins_by_row,
-    draw_bootstraps,
-    grow_trees,
-    n_log_n_table,
-)
+from classifier.models.forest.drawing import draw_rows, every_row
+from classifier.models.forest.grower import Sample, bins_by_row, grow_trees, n_log_n_table
 from classifier.models.forest.predictor import SHRINKAGES, node_risks, tally_out_of_bag, tally_votes
 from classifier.models.forest.trees import Trees, join
 
@@ -38,6 +33,7 @@ class _Training(NamedTuple):
     values: Floats
     draws: NDArray[np.uint8]
     seeds: NDArray[np.uint64]
+    weights: Floats
 
 
 class ID3Forest(TableClassifier):
@@ -82,8 +78,20 @@ class ID3Forest(TableClassifier):
         self.random_state = random_state
         self.oob_score = oob_score
 
-    def fit(self, X: Any, y: Any, groups: Any = None, progress: Progress = unwatched) -> Self:
-        """Grow the forest. Rows that share a value of `groups` are drawn, or left out, together."""
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        progress: Progress = unwatched,
+        *,
+        sample_weight: Any = None,
+    ) -> Self:
+        """Grow the forest. Rows that share a value of `groups` are drawn, or left out, together.
+
+        Rows are drawn in proportion to `sample_weight`, which also weighs the out-of-bag error and
+        log loss. A row of weight zero is out of every bag, so it still gets its votes and risks.
+        """
         require_number("n_estimators", self.n_estimators, 1, whole=True)
         measured = self.oob_score or self.max_features == "oob"
         if measured and not self.bootstrap:
@@ -91,7 +99,7 @@ class ID3Forest(TableClassifier):
                 "Without bootstrap no row is out of bag. Set bootstrap=True, or set "
                 "max_features to a number and oob_score=False."
             )
-        training = self._prepare(*self._learn_table(X, y), groups)
+        training = self._prepare(*self._learn_table(X, y), groups, sample_weight)
         candidates = _candidates(self.max_features, self.n_features_in_)
         self._risk_cache = None
         if measured:
@@ -124,7 +132,10 @@ class ID3Forest(TableClassifier):
         check_is_fitted(self)
         return self.trees_.importances(self.n_features_in_)
 
-    def _prepare(self, values: Floats, labels: NDArray[np.intp], groups: Any) -> _Training:
+    def _prepare(
+        self, values: Floats, labels: NDArray[np.intp], groups: Any, sample_weight: Any
+    ) -> _Training:
+        weights = row_weights("sample_weight", sample_weight, len(values))
         category_counts = self._category_counts()
         bins, self.fills_ = bin_columns(values, category_counts, thread_count(self.n_jobs))
         discrete = np.zeros(self.n_features_in_, bool)
@@ -132,21 +143,20 @@ class ID3Forest(TableClassifier):
         # Two seeds a tree, so that a larger forest begins with the trees of a smaller one.
         random = np.random.default_rng(_seed(self.random_state))
         seeds = random.integers(2**64, size=(self.n_estimators, 2), dtype=np.uint64).T.copy()
-        largest = len(values)
-        if not self.bootstrap:
-            draws = np.ones((self.n_estimators, len(values)), np.uint8)
-        elif groups is None:
-            draws = draw_bootstraps(seeds[0], len(values))
-        else:
+        if groups is not None:
             check_consistent_length(values, groups)
-            patients, distinct = pd.factorize(np.asarray(groups), use_na_sentinel=False)
-            draws = draw_bootstraps(seeds[0], len(distinct)).take(patients, axis=1)
-            largest = int(draws.sum(axis=1).max())
+        if self.bootstrap:
+            draws = draw_rows(seeds[0], len(values), groups, weights)
+        else:
+            draws = every_row(self.n_estimators, len(values), weights)
+        is_plain = groups is None and weights is None
+        largest = len(values) if is_plain else int(draws.sum(axis=1).max())
         sample = Sample(bins, bins_by_row(bins), discrete, labels, n_log_n_table(largest))
-        return _Training(sample, fill_missing(values, self.fills_), draws, seeds[1])
+        weights = np.ones(len(values)) if weights is None else weights
+        return _Training(sample, fill_missing(values, self.fills_), draws, seeds[1], weights)
 
     def _grow(self, training: _Training, n_drawn: int, progress: Progress) -> Trees:
-        sample, values, draws, seeds = training
+        sample, values, draws, seeds, _ = training
         threads = thread_count(self.n_jobs)
         tasks = even_spans(self.n_estimators, TREE_ROWS_PER_TASK // len(values) + 1, threads)
 
@@ -171,14 +181,17 @@ class ID3Forest(TableClassifier):
         self.oob_error_by_m_ = pd.Series(errors, name="error").rename_axis("M")
         if len(candidates) > 1:  # one more walk costs less than the risks of every candidate
             risks = self._out_of_bag(training, self.trees_, True)[2]
-        self.shrinkage_, self.oob_risks_ = _best_shrinkage(risks, training.sample.labels)
+        self.shrinkage_, self.oob_risks_ = _best_shrinkage(
+            risks, training.sample.labels, training.weights
+        )
 
     def _out_of_bag(
         self, training: _Training, trees: Trees, with_risks: bool
     ) -> tuple[Floats, pd.Series, Floats]:
-        def tally(span: slice) -> tuple[Floats, NDArray[np.int64], Floats]:
+        def tally(span: slice) -> tuple[Floats, Floats, Floats]:
             values, draws = training.values[span].copy(), training.draws[:, span].copy()
-            return tally_out_of_bag(trees, values, training.sample.labels[span], draws, with_risks)
+            labels, weights = training.sample.labels[span], training.weights[span]
+            return tally_out_of_bag(trees, values, labels, weights, draws, with_risks)
 
         blocks = self._blocks(trees, len(training.values))
         tallies = map_on_threads(tally, blocks, thread_count(self.n_jobs))
@@ -186,7 +199,7 @@ class ID3Forest(TableClassifier):
         judged, wrong = changes.reshape(len(blocks), -1, 2).sum(axis=0).cumsum(axis=0).T
         with np.errstate(invalid="ignore"):  # NaN until some tree has left a row out
             sizes = pd.RangeIndex(1, self.n_estimators + 1, name="trees")
-            curve = pd.Series(wrong / judged, sizes, name="error")
+            curve = pd.Series((wrong / judged).clip(0, 1), sizes, name="error")
             return _as_shares(votes), curve, risks / votes.sum(axis=1, keepdims=True)
 
     def _shares(self, values: Floats) -> Floats:
@@ -219,11 +232,14 @@ def _with_first_class(later: Floats) -> Floats:
     return np.clip(np.concatenate([1 - later.sum(axis=1, keepdims=True), later], axis=1), 0, 1)
 
 
-def _best_shrinkage(later: Floats, labels: NDArray[np.intp]) -> tuple[float, Floats]:
+def _best_shrinkage(
+    later: Floats, labels: NDArray[np.intp], weights: Floats
+) -> tuple[float, Floats]:
     """The shrinkage of the lowest log loss, and its risks. `later` is from `_out_of_bag`."""
     risks = _with_first_class(later.reshape(len(labels), -1, len(SHRINKAGES)))
     own = risks[np.arange(len(labels)), labels]
-    best = int(np.log(np.fmax(own, 1e-12)).sum(axis=0).argmax())  # NaN costs all of them alike
+    logs = np.log(np.fmax(own, 1e-12))  # NaN costs all of them alike
+    best = int((logs * weights[:, np.newaxis]).sum(axis=0).argmax())
     return SHRINKAGES[best], risks[..., best].copy()
 
 

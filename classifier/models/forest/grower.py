@@ -97,7 +97,7 @@ def _take_flags(context: Any, flags: Any, start: Any) -> Any:
 
 
 @kernel(allocates=False, forceinline=True)
-def _draw(state: Words, bound: int) -> Any:
+def draw_below(state: Words, bound: int) -> Any:
     """A number below `bound`, from the high bits of a 64-bit congruential generator."""
     state[0] = state[0] * word(6364136223846793005) + word(1442695040888963407)
     return ((state[0] >> word(32)) * word(bound)) >> word(32)
@@ -110,7 +110,7 @@ def draw_bootstraps(seeds: Words, size: int) -> Bytes:
     for tree in range(len(seeds)):
         state[0] = seeds[tree]
         for _ in range(size):
-            draws[tree, _draw(state, size)] += 1
+            draws[tree, draw_below(state, size)] += 1
     return draws
 
 
@@ -289,7 +289,7 @@ def _choose_split(
     best, chosen, below, above, n_tried = NO_SPLIT, -1, 0, 0, 0
     while n_tried < n_drawn and n_spent + n_tried < len(features) and best >> 8:  # 0 is perfect
         first = n_spent + n_tried
-        drawn = word(first) + _draw(scratch.random, len(features) - first)
+        drawn = word(first) + draw_below(scratch.random, len(features) - first)
         feature = features[drawn]
         features[drawn], features[first] = features[first], feature
         n_occupied = _fill_histogram(bins[feature], entries, scratch)

@@ -151,16 +151,21 @@ def tally_votes(trees: Trees, values: Floats, by_node: Floats) -> tuple[Floats, 
 
 @kernel()
 def tally_out_of_bag(
-    trees: Trees, values: Floats, labels: Integers, draws: NDArray[np.uint8], with_risks: bool
-) -> tuple[Floats, NDArray[np.int64], Floats]:
+    trees: Trees,
+    values: Floats,
+    labels: Integers,
+    weights: Floats,
+    draws: NDArray[np.uint8],
+    with_risks: bool,
+) -> tuple[Floats, Floats, Floats]:
     """Let each tree vote on the rows that it did not draw. `draws` has shape (trees, rows).
 
-    Returns the votes, and for each tree the change that it made to the number of rows judged
-    and to the number judged wrongly, shape (trees, 2). Last come the sums of the risks, if
+    Returns the votes, and for each tree the change that it made to the weight of the rows judged
+    and of those judged wrongly, shape (trees, 2). Last come the sums of the risks, if
     wanted, flattened from shape (rows, classes but the first, SHRINKAGES).
     """
     n_rows, n_classes = len(values), trees.counts.shape[1]
-    votes, changes = np.zeros((n_rows, n_classes)), np.zeros((len(draws), 2), np.int64)
+    votes, changes = np.zeros((n_rows, n_classes)), np.zeros((len(draws), 2))
     unseen, leaves = np.zeros((2, _whole_lanes(n_rows)), np.uint32)
     judged, wrong = np.zeros((2, n_rows), np.int64)
     risks = np.zeros((n_rows, (n_classes - 1) * len(SHRINKAGES) if with_risks else 0))
@@ -173,6 +178,7 @@ def tally_out_of_bag(
             unseen[n_unseen] = row
             n_unseen += draws[number, row] == 0
         _descend(tree, values, unseen[: _whole_lanes(n_unseen)], leaves)
+        more_judged = more_wrong = 0.0
         for slot in range(n_unseen):
             row = unseen[slot]
             _add_vote(tree, leaves[slot], votes, row)
@@ -180,9 +186,10 @@ def tally_out_of_bag(
             for label in range(1, n_classes):
                 lead = votes[row, label] - votes[row, winner]
                 winner = label if lead > 0 or (lead == 0 and n_classes == 2) else winner
-            changes[number, 0] += 1 - judged[row]
-            changes[number, 1] += (winner != labels[row]) - wrong[row]
+            more_judged += weights[row] * (1 - judged[row])
+            more_wrong += weights[row] * ((winner != labels[row]) - wrong[row])
             judged[row], wrong[row] = 1, winner != labels[row]
+        changes[number, 0], changes[number, 1] = more_judged, more_wrong
         if with_risks:
             _shrink(tree, sizes[number], SHRINKAGES, by_node.reshape(by_node.size))
             for slot in range(n_unseen):
