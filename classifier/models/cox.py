@@ -1,5 +1,6 @@
 """Cox's partial likelihood, with Efron's ties. No penalty and no choice of terms enters here."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -81,9 +82,14 @@ class PartialLikelihood:
         own = sets.counts[sets.event_rows] @ lowered[sets.event_rows]
         self.value = float(own - sets.event_counts @ np.log(self.totals))
 
+    @cached_property
+    def exposures(self) -> Floats:
+        """The sum of the `steps` that each row was at risk for."""
+        return self.sets.by_row(self.steps)
+
     def expected(self) -> Floats:
         """How many events each row should have had during its follow-up."""
-        return self.hazards * self.sets.by_row(self.steps)
+        return self.hazards * self.exposures
 
     def residuals(self) -> Floats:
         """Each row's events less those expected: the slope of `value` in its score."""

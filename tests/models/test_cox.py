@@ -58,16 +58,22 @@ def test_the_likelihood_agrees_with_lifelines_under_ties(weighted):
     np.testing.assert_allclose(covariance, expected.variance_matrix_, atol=1e-6)
 
 
-@pytest.mark.parametrize(("kind", "steps"), [("schoenfeld", 5), ("score", 1e9)])
-def test_residuals_agree_with_lifelines(kind, steps):
-    """Its score residuals ignore ties."""
+def test_schoenfeld_residuals_agree_with_lifelines_under_ties():
     X, times, events, _ = cohort(200)
-    times, terms = np.ceil(times * steps), X.to_numpy()
+    times, terms = np.ceil(times * 5), X.to_numpy()
     fitter, table = oracle(X, times, events)
     fit = RiskSets(times, events).at(terms @ fitter.params_.to_numpy())
-    rows = X.index if kind == "score" else fit.sets.event_rows
-    expected = fitter.compute_residuals(table, kind).loc[rows]
-    np.testing.assert_allclose(getattr(fit, f"{kind}_residuals")(terms), expected, atol=1e-6)
+    expected = fitter.compute_residuals(table, "schoenfeld").loc[fit.sets.event_rows]
+    np.testing.assert_allclose(fit.schoenfeld_residuals(terms), expected, atol=1e-6)
+
+
+def test_a_score_residual_is_what_a_rows_count_does_to_the_gradient():
+    X, times, events, _ = cohort(60)
+    terms, scores = X.to_numpy(), X.to_numpy() @ EFFECTS
+    fit = RiskSets(times, events).at(scores)
+    nudged = [RiskSets(times, events, 1 + 1e-7 * row).at(scores) for row in np.eye(60)]
+    slopes = [(each.gradient(terms) - fit.gradient(terms)) / 1e-7 for each in nudged]
+    np.testing.assert_allclose(fit.score_residuals(terms), slopes, atol=1e-5)
 
 
 def test_score_residuals_add_up_to_the_gradient_under_ties():

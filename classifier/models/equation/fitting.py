@@ -102,7 +102,7 @@ class _Fitter:
             for span in [terms.span(feature)]
         ]
         self.variances = np.ones(len(terms.shares))
-        start = likelihood.start
+        start = likelihood.start()
         self.point = _Point(start, np.zeros(len(terms.shares)), np.full(len(values), start))
         # On a long table, tuning costs nothing beside a pass over the rows.
         self.tunings = min(1 + len(values) // (50 * terms.n_dense + 1), 10)

@@ -7,16 +7,17 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from classifier.data.arrays import Floats, Integers
-from classifier.models.cox import RiskSets
+from classifier.models.cox import PartialLikelihood, RiskSets
 
 LEAST_INFORMATION = 1e-8
 PERIODS = 8
 
 
 class Likelihood(Protocol):
-    """start : the score of every row before any term is weighted."""
+    """All that the fit needs to know of the outcome."""
 
-    start: float
+    def start(self) -> float:
+        """The score of every row before any term is weighted."""
 
     def cost(self, scores: Floats) -> float:
         """Minus the log likelihood."""
@@ -31,7 +32,7 @@ class Likelihood(Protocol):
         """Contrasts of rows, shape (contrasts, rows), whose information a baseline uses up."""
 
     def anchor(self, scores: Floats) -> tuple[Floats, float] | None:
-        """The mix of rows whose score is surest, and its variance, unless by information."""
+        """The mix of rows whose score is surest, and its variance, if a baseline sets them."""
 
 
 class Logistic:
@@ -39,7 +40,9 @@ class Logistic:
 
     def __init__(self, labels: Integers, counts: Floats) -> None:
         self.labels, self.signs, self.counts = labels, 2.0 * labels - 1, counts
-        self.start = float(np.log(counts @ labels / (counts @ (1 - labels))))
+
+    def start(self) -> float:
+        return float(np.log(self.counts @ self.labels / (self.counts @ (1 - self.labels))))
 
     def cost(self, scores: Floats) -> float:
         margins = self.signs * scores
@@ -69,21 +72,23 @@ class Cox:
 
     def __init__(self, sets: RiskSets) -> None:
         self.sets = sets
-        self.start = self.best_intercept(np.zeros(len(sets.times)))
+        self._latest: tuple[Floats, PartialLikelihood] | None = None
         # Periods of about equally many events, which keep tied ones together.
         before = np.searchsorted(sets.event_times, sets.event_times)
         self._firsts = np.unique(before[np.arange(PERIODS) * len(before) // PERIODS])
 
+    def start(self) -> float:
+        return self.best_intercept(np.zeros(len(self.sets.times)))
+
     def cost(self, scores: Floats) -> float:
-        return -self.sets.at(scores).value
+        return -self._at(scores).value
 
     def slopes(self, scores: Floats) -> tuple[Floats, Floats]:
-        sets = self.sets
-        expected = sets.at(scores).expected()
+        sets, expected = self.sets, self._at(scores).expected()
         return np.maximum(expected, LEAST_INFORMATION), sets.counts * sets.events - expected
 
     def best_intercept(self, offsets: Floats) -> float:
-        fit = self.sets.at(offsets)
+        fit = self._at(offsets)
         return float(np.log(fit.steps.sum()) - fit.highest)
 
     def drifts(self, scores: Floats) -> Floats:
@@ -91,15 +96,23 @@ class Cox:
 
         The change within a period is left out, which spares a product of events × terms².
         """
-        fit = self.sets.at(scores)
-        reached = np.append(0, fit.steps.cumsum())[self._firsts, np.newaxis]
-        beyond = np.maximum(self.sets.by_row(fit.steps) - reached, 0)
-        beyond[:-1] -= beyond[1:]
-        expected = np.multiply(beyond, fit.hazards, out=beyond)
-        return expected / np.sqrt(np.add.reduceat(self.sets.event_counts, self._firsts))[:, None]
+        fit = self._at(scores)
+        lengths = np.add.reduceat(fit.steps, self._firsts)[:, np.newaxis]
+        sizes = np.add.reduceat(self.sets.event_counts, self._firsts)[:, np.newaxis]
+        drifts = fit.exposures - (lengths.cumsum(axis=0) - lengths)
+        drifts.clip(0, lengths, out=drifts)
+        drifts *= fit.hazards
+        drifts *= sizes**-0.5
+        return drifts
 
     def anchor(self, scores: Floats) -> tuple[Floats, float]:
-        fit = self.sets.at(scores)
+        fit = self._at(scores)
         shares = fit.steps / fit.steps.sum()
         mix = fit.hazards * self.sets.by_row(shares / fit.totals)
         return mix, float(shares**2 @ (1 / self.sets.event_counts))
+
+    def _at(self, scores: Floats) -> PartialLikelihood:
+        """A step asks about the same scores several times, and never writes to them."""
+        if self._latest is None or self._latest[0] is not scores:
+            self._latest = scores, self.sets.at(scores)
+        return self._latest[1]
