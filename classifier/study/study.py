@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -117,15 +119,9 @@ class Study(Predictor):
 
     def final(self, progress: Progress = unwatched) -> "Study":
         """The models refitted on all patients. Their figures are those of `cross_validation`."""
-        cohort, design = self.data()[0], self.design
-        if design.final:
+        if self.design.final:
             return self
-        folds = None
-        if not cohort.selected_from:
-            effort = self.record.choices.repeats, self.record.choices.folds
-            folds = fit_folds(
-                cohort, *effort, design.settings, design.plan.seed, stage(progress, 0, 0.8)
-            )
+        folds = self._fit_folds(stage(progress, 0, 0.8))
         return replace(self.refitted_on_everyone(stage(progress, 0.8, 1)), folds=folds)
 
     def refitted_on_everyone(self, progress: Progress) -> "Study":
@@ -229,6 +225,46 @@ class Study(Predictor):
         `with_patients` adds the table, and makes the file as sensitive as that.
         """
         archive.write(self.to_bytes(*evaluations, with_patients=with_patients), path)
+
+    def report(
+        self, path: str | PathLike[str], *evaluations: Evaluation, comparison: Any = None
+    ) -> None:
+        """Write the manuscript as .docx or .html, or its tables as .xlsx.
+
+        It reports `evaluations`, or without any a cross-validation, and a comparison if given.
+        """
+        from classifier.views.document import manuscript  # which is built on studies
+
+        makers = {".docx": "to_docx", ".html": "to_html", ".xlsx": "to_xlsx"}
+        if not isinstance(path, str | PathLike) or Path(path).suffix.lower() not in makers:
+            raise InputError(f"Give a path that ends in one of {listed(list(makers))}.")
+        self.data()
+        written = manuscript(
+            self, *(evaluations or self._default_evaluations()), comparison=comparison
+        )
+        content = getattr(written, makers[Path(path).suffix.lower()])()
+        archive.write(content.encode() if isinstance(content, str) else content, path)
+
+    def calculator(self, path: Any, *evaluations: Evaluation) -> None:
+        """Write the risk equation as one HTML file that works offline. It holds no patients."""
+        from classifier.views.calculator import calculator
+
+        archive.write(
+            calculator(self, *(evaluations or self._default_evaluations())).encode(), path
+        )
+
+    def _default_evaluations(self) -> list[Evaluation]:
+        """A cross-validation, where the study has none yet and can have one."""
+        folds = None if self.folds or not self.trainer else self._fit_folds(unwatched)
+        return [folds.evaluate(self.record.choices.thresholds)] if folds else []
+
+    def _fit_folds(self, progress: Progress) -> Folds | None:
+        cohort, design, choices = self.data()[0], self.design, self.record.choices
+        if cohort.selected_from:
+            return None
+        return fit_folds(
+            cohort, choices.repeats, choices.folds, design.settings, design.plan.seed, progress
+        )
 
     def with_table(self, table: pd.DataFrame, progress: Progress = unwatched) -> "Study":
         """Give a reopened study its patients back."""

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 
 from classifier.charts import training
+from classifier.data.cohort import Cohort
 from classifier.data.imputation import Imputer
+from classifier.inference import single_markers
 from classifier.models import GradientLogistic, ID3Forest, RiskEquation
 from classifier.models.descent import LARGE_TABLE
 from classifier.ui import frame  # noqa: F401 (imports what the pages need)
@@ -25,4 +27,5 @@ def warm_up() -> None:
             method(layout(few[0]))
     table = pd.DataFrame(few[0])
     Imputer.fit(table, few[1]).complete(table, 0)
+    single_markers(Cohort.from_table(table.assign(diagnosis=few[1]), "diagnosis", 1, None))
     GradientLogistic(epochs=1).fit(values, labels[: len(values)])

@@ -148,4 +148,4 @@ def test_a_format_1_file_can_be_saved_again_without_its_table():
     study, table = c.load(KEPT / "model.zip"), c.read_table(KEPT / "patients.csv")
     again = c.load(io.BytesIO(study.to_bytes()))
     pd.testing.assert_frame_equal(again.classify(table), study.classify(table))
-    assert again.saved_summaries == study.saved_summaries
+    assert again.summaries() == study.summaries()

@@ -99,7 +99,7 @@ def test_every_real_file_trains(real_files):
         study = c.train(c.Cohort.from_table(table, entry["label_column"], positive))
         assert (
             study.classify(table).filter(like="_diagnosis").notna().sum().tolist()
-            == [len(table)] * 3
+            == [len(table)] * 5
         )
         assert study.on_test_rows.scores["auc"].max() > 0.6
 

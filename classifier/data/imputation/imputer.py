@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import eigh
 from scipy.special import ndtr, ndtri
 from sklearn.covariance import ledoit_wolf_shrinkage
 
@@ -182,7 +181,7 @@ def _factors(scores: Floats) -> Floats:
         narrow is scores
     ):  # a correlation that chance could give tells little, however strong others are
         products *= np.maximum(1 - (CHANCE / (n_rows * products**2 + 1e-12)) ** 2, np.eye(size))
-    variances, vectors = eigh(products, subset_by_index=(size - count, size - 1))
+    variances, vectors = (each[..., -count:] for each in np.linalg.eigh(products))
     if narrow is not scores:
         vectors = narrow @ vectors / np.sqrt(n_rows * variances.clip(min=1e-9))
     left_over = (len(varying) - variances.sum()) / max(len(varying) - count, 1)
