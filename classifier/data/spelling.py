@@ -33,6 +33,7 @@ MISSING_WORDS = frozenset(
 )
 
 _GENOTYPE = re.compile(r"(?:([a-z])/?\1)+", re.IGNORECASE)
+_PLUS_SIGN = re.compile(r"^\+(?=[0-9]$)")  # a file that holds only "+1" is read as numbers
 _SPACERS = " '’\u00a0\u202f\u2009"
 _THOUSANDS = {".": f"[,{_SPACERS}]", ",": f"[.{_SPACERS}]"}
 _NUMBER = {
@@ -94,7 +95,7 @@ def merge_spellings(column: pd.Series) -> pd.Series:
 
 def category_keys(texts: list[str]) -> list[str]:
     """What spellings of one category share. Only in genotypes (AA, Aa, aa) does case count."""
-    keys = [match_key(text) for text in texts]
+    keys = [_PLUS_SIGN.sub("", match_key(text)) for text in texts]
     numeral = None if {"i", "iii", "iv"}.isdisjoint(keys) else "ii"  # a stage is no genotype
     return [
         text if key != numeral and _GENOTYPE.fullmatch(text) else key

@@ -60,11 +60,14 @@ _BOOKKEEPING = re.compile(r"redcap_\w+|\w+_complete|complete\?.{0,6}|repeat inst
 
 _SPAN = r"(time|days?|weeks|months?|mos|years|yrs|duration|zeit|tage|monate|jahre|tiempo|meses)"
 _ENDPOINT = r"(os|dfs|pfs|rfs|efs|dss|dmfs|dfi|pfi|ttp|tte|fu|fup|surv|survival|event|censor\w*)"
+_END = r"(last|death|event|relapse|recurrence|progression|metastas[ie]s|failure|censor\w*)"
 _FOLLOW_UP = re.compile(
     rf"(.* )?(follow(ed)? ?up\w*|nachbeobachtung\w*|überlebenszeit|seguimiento|suivi"
-    rf"|{_ENDPOINT} ?{_SPAN}|{_SPAN} (of )?({_ENDPOINT}|survived|followed|observed|at risk)"
-    rf"|{_SPAN} (to|until|till) (last|death|event|relapse|recurrence|progression|censor\w*)"
-    rf"|(overall|free|specific) survival|[dr]time|lenfol)( .*)?"
+    rf"|({_ENDPOINT}|observation|person|(disease|{_END}) free) ?(in )?{_SPAN}"
+    rf"|{_SPAN} (of )?({_ENDPOINT}|survived|followed|observed|at risk)"
+    rf"|{_SPAN} (to|until|till) {_END}|{_END}( contact)? ({_SPAN} to|time)"
+    rf"|(overall|free|specific) survival|[drs]time|tstop|lenfol)( .*)?"
+    r"|dfs|pfs|rfs|efs|dmfs|surv|survival"  # not OS, which is also the left eye
 )
 _HISTORY = re.compile(
     r"(.* )?(since|before|prior|ago|old|age|birth|smok\w+|pack|symptoms?|gestation\w*|education"

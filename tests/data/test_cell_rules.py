@@ -23,6 +23,8 @@ def read_column(cells, name="x", **options):
     [
         ["-", "-", "-"],
         ["-", "1+", "2+"],
+        ["-", "+1", "+2"],
+        ["-", "+1", "+1", "+3", "trace"],
         ["-", "±", "trace"],
         ["-", "++", "+++"],
         ["-", "pos", "pos"],
@@ -43,6 +45,7 @@ def test_cells_that_stay_as_typed(cells):
     ("cells", "values"),
     [
         (["-", "left", "right"], [None, "left", "right"]),
+        (["-", "+1", "-2", "+3"], [None, 1, -2, 3]),
         (["-", "5", "5"], [None, 5, 5]),
         (["-", "50", "61", "90+"], [None, "50", "61", "90+"]),
         (["–", "+", "?"], ["-", "+", None]),
@@ -94,3 +97,19 @@ def test_excel_cells_read_as_the_user_sees_them():
 def test_a_misspelt_option_is_named():
     with pytest.raises(c.InputError, match="no option “seperator”.*“separator”"):
         c.read_table(io.BytesIO(b"a,b\n1,2\n"), seperator=",")
+
+
+def test_a_dipstick_grade_gets_the_same_risk_in_any_batch(clinic):
+    def read(table):
+        return c.read_table(io.BytesIO(table.to_csv(index=False).encode()))
+
+    table = clinic.replace({"never": "-", "former": "+1", "current": "+2"})
+    cohort = c.Cohort.from_table(read(table), categorical=["smoker"])
+    assert cohort.features["smoker"].isna().sum() == clinic["smoker"].isna().sum()
+    study = c.train(cohort, settings=c.Settings(epochs=50, trees=5))
+    together = study.classify(read(table))["logistic_risk"]
+    for grade in ("-", "+1", "+2"):
+        rows = table["smoker"] == grade
+        assert study.classify(read(table[rows]))["logistic_risk"].tolist() == pytest.approx(
+            together[rows].tolist()
+        )

@@ -90,6 +90,13 @@ def test_what_a_few_patients_repeat_is_no_recoding():
         ("time", "sepsis", 0.3, True), ("OS_MONTHS", "diagnosis", 1, True),
         ("rfstime", "status", 1, True), ("days_to_last_followup", "diagnosis", 1, True),
         ("months in study", "outcome", 0.3, True), ("Follow-up (y)", "Rezidiv", 1, True),
+        *((name, "diagnosis", 1, True) for name in (
+            "OS_MONTHS", "OS.time", "futime", "DFS", "rtime", "stime", "days_to_death", "survival",
+            "Survival in days", "Disease Free (Months)", "last_contact_days_to", "relapse_time",
+            "time to metastasis", "person-years",
+        )),
+        ("OS", "death", 0.4, True), ("OS", "glaucoma diagnosis", 1, False),
+        ("survival score", "death", 0.4, False), ("time to surgery", "diagnosis", 1, False),
         ("years", "death", 2, False), ("years smoking", "death", 0.4, False),
         ("time since first symptom", "death", 0.4, False), ("weeks", "death", 0.4, False),
         ("prothrombin time", "death", 0.4, False), ("days of fever", "sepsis", 0.4, False),

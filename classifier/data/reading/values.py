@@ -20,6 +20,7 @@ from classifier.data.reading.grid import Grid, flatten
 from classifier.data.spelling import (
     MISSING,
     MISSING_WORDS,
+    NUMBER,
     category_keys,
     merge_spellings,
     parse_numbers,
@@ -34,6 +35,7 @@ _WORDS = pa.array(sorted(word + stop for word in MISSING_WORDS for stop in ("", 
 _DASHES = pa.array(["-", "–"])
 _USUAL_MISSING = pa.array(["", "?", "NA", "N/A", "."])
 _POWERS = np.array([-np.inf] * 3 + [10.0**digits for digits in range(2, 16)])  # by cell length
+_GRADE = re.compile(r"\+[1-4]")  # of a dipstick
 _INFINITE = re.compile(r"[-+−]?(inf|infinity|∞)", re.IGNORECASE)
 
 
@@ -127,7 +129,7 @@ class ColumnReader:
             is_text = ~np.isfinite(values) & ~spellings.missing[codes]
             if (words := spellings.words[codes]).any():
                 self._words_found[column] = spellings.texts.take(codes[words])
-            if is_text.any() or (spellings.dashes[codes].any() and np.isnan(values).all()):
+            if is_text.any() or _has_negative_tests(spellings, codes, values):
                 yield column, self._text_column(spellings, codes, values, is_text, column)
 
     def _mark(self, spellings: _Spellings, codes: NDArray[Any], column: int) -> str:
@@ -243,10 +245,19 @@ def _are_codes(cells: pa.Array, values: Floats) -> NDArray[np.bool_]:
     return found
 
 
+def _has_negative_tests(spellings: _Spellings, codes: NDArray[Any], values: Floats) -> bool:
+    """Whether a column without any other text holds dashes that are results."""
+    if not spellings.dashes[codes].any():
+        return False
+    numbers = spellings.texts.take(np.unique(codes[~np.isnan(values)])[:10]).to_pylist()
+    return all(map(_GRADE.fullmatch, numbers))
+
+
 def _dash_is_a_result(others: list[str], among_numbers: bool) -> bool:
     """Whether "-" is a negative test and no gap, given the column's other distinct values."""
     if among_numbers:
-        return "+" in others
+        numbers = [text for text in others if NUMBER.fullmatch(text)]
+        return "+" in others or all(map(_GRADE.fullmatch, numbers))
     return any("+" in text or "±" in text for text in others) or len(set(category_keys(others))) < 2
 
 
