@@ -151,3 +151,23 @@ def test_unticking_cross_validation_takes_it_out_of_the_report(user, clinic):
     user.upload(clinic).space.choose(folds=3, repeats=1)
     assert "3-fold cross-validation" in user.go("report").text
     assert "3-fold cross-validation" not in user.set("Cross-validate for", False).text
+
+
+def test_codes_are_translated_all_at_once_or_not_at_all(user, clinic):
+    table = clinic.assign(smoker=(clinic["smoker"] == "current").astype(int))
+    user.upload(table).go("classify").upload(table)
+    right = user.app.dataframe[0].value
+    user.upload(table.assign(smoker=table["smoker"] + 1)).widget("“2” means").set_value("1")
+    assert "Say what every code means" in user.click("Translate").text
+    assert not user.app.dataframe
+    user.widget("“1” means").set_value("0")
+    assert user.click("Translate").app.dataframe[0].value.equals(right)
+
+
+def test_confirming_all_numbers_turns_no_spelling_into_a_gap(user, wdbc):
+    table = wdbc.iloc[:, :7].assign(side=["left", "right", "left"] * 189 + ["left"] * 2)
+    user.upload(table).go("classify")
+    user.upload(table.replace({"left": "L"}).assign(**table.iloc[:, 2:7].mul(1000)))
+    assert "“side” holds “L”" in user.click("The numbers in all 5 columns").text
+    assert not user.app.dataframe
+    assert "never saw counts as not measured" in user.click("Count these cells").text

@@ -92,6 +92,17 @@ class Answers:
         """The training columns that any answer but `order` is about."""
         return {*self.columns, *self.values, *self.odd_cells, *self.convert, *self.confirm}
 
+    def given_also(self, part: str, name: str, answer: Any) -> "Answers":
+        """With one more entry in `columns`, `values`, `odd_cells` or `convert`."""
+        changed: dict[str, Any] = {part: {**getattr(self, part), name: answer}}
+        return replace(self, **changed)
+
+    def translating(self, name: str, meanings: Mapping[str, str | None]) -> "Answers":
+        return self.given_also("values", name, {**self.values.get(name, {}), **meanings})
+
+    def confirming(self, names: Collection[str]) -> "Answers":
+        return replace(self, confirm=(*self.confirm, *names))
+
     def without(self, names: Collection[str]) -> "Answers":
         """With all answers about these training columns taken back."""
         kept: dict[str, Any] = {
