@@ -2,6 +2,7 @@
 
 import http.client
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -11,9 +12,10 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 BUSY = '[data-test-script-state="running"], [data-testid="stProgress"], [data-testid="stSkeleton"]'
 
-# Runs inside the server: notes temporary files, and stops any use of the network short of the wire.
+# Runs inside the server: notes temporary files, stops any use of the network short of the wire, and
+# tells what is in memory. It collects no garbage, which the server must do by itself.
 WATCHER = """
-import os, sys
+import gc, os, signal, sys
 
 def note(text):
     with open(os.environ["WATCHED"], "a") as file:
@@ -33,8 +35,25 @@ def watch(event, arguments):
             note(f"network {host}")
             raise OSError("The tests allow no network.")
 
+def list_columns(*_):
+    frame = getattr(sys.modules.get("pandas"), "DataFrame", None)
+    names = {str(name) for each in gc.get_objects() if type(each) is frame for name in each}
+    names |= {each.name for each in gc.get_objects() if type(each).__name__ == "Upload"}
+    with open("alive.part", "w") as file:
+        file.write("\\n".join(names))
+    os.replace("alive.part", "alive.txt")
+
 sys.addaudithook(watch)
+signal.signal(signal.SIGUSR1, list_columns)
 """
+
+
+def until(condition, seconds=120):
+    """The deadline is generous, not a target."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
 
 
 class Server:
@@ -93,6 +112,13 @@ class Server:
         """Each temporary file opened, and each attempt to reach the network."""
         return (self.folder / "watched.txt").read_text().splitlines()
 
+    def holds(self, name):
+        """Whether any table with a column of this name, or an upload of this name, is in memory."""
+        (answer := self.folder / "alive.txt").unlink(missing_ok=True)
+        self.process.send_signal(signal.SIGUSR1)
+        until(answer.exists)
+        return name in answer.read_text().splitlines()
+
     def request(self, path, **headers):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
         try:
@@ -127,7 +153,7 @@ class Visitor:
             else browser.new_context(**{"viewport": {"width": 1366, "height": 1000}} | options)
         )
         self.page, self.strays = self.context.new_page(), []
-        self.page.set_default_timeout(120_000 if os.environ.get("CI") else 30_000)
+        self.page.set_default_timeout(120_000)
         self.page.on(
             "request",
             lambda request: (

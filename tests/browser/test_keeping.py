@@ -1,17 +1,14 @@
 """Work survives all that a browser and a laptop do to it, and only for its own browser."""
 
-import gzip
 import socket
 import threading
-import time
 from contextlib import suppress
 
-import pandas as pd
 from playwright.sync_api import expect
 
 from benchmarks.scale import csv_file
-from tests.browser.driver import Server
-from tests.browser.test_stress import comes_to_rest, family, left_no_trace
+from tests.browser.driver import Server, until
+from tests.browser.test_stress import comes_to_rest, left_no_trace
 
 NOTHING = "First load a table"
 
@@ -70,13 +67,6 @@ def shows(user, text):
     expect(user.page.get_by_test_id("stMain")).to_have_text(
         text, use_inner_text=True, timeout=60_000
     )
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
 
 
 def test_refresh_back_and_a_reopened_tab_bring_the_same_page(visit, server, clinic):
@@ -154,25 +144,21 @@ def test_two_tabs_share_one_study_and_follow_each_other(visit, server, clinic, w
 
 
 def test_closing_asks_first_then_empties_every_tab_and_the_memory(visit, server, clinic):
-    user = visit(server).upload(clinic).sees("of 240 are cancer")
+    table = clinic.rename(columns={"marker": "secret"})
+    user = visit(server).upload(table, "secret.csv").sees("of 240 are cancer")
     other = visit(server, beside=user).sees("240 rows")
     other.page.set_viewport_size({"width": 500, "height": 800})  # which hides the sidebar
-    assert comes_to_rest(server)
-    process = family(server)[0]
-    without = process.memory_info().rss
-    # Long letters make a table large without making it slow to train on, or to preview.
-    letters = [f"{'Dear colleague. ' * (row > 1000) * 6500}Row {row}" for row in range(1920)]
-    content = pd.concat([clinic] * 8).assign(letter=letters).to_csv(index=False).encode()
-    user.upload(gzip.compress(content, 1), "patients.csv.gz").sees("1,920 rows")
-    loaded = process.memory_info().rss
-    assert loaded > without + 80e6
-    assert "1,920 rows" in user.click("Close this study").text
+    user.go("Evaluate").go("Patient").go("Classify").upload(table, "secret.csv")
+    user.sees("One row's votes").download("Results as CSV")
+    assert "240 rows" in user.click("Close this study").page.inner_text("body")
+    assert server.holds("secret")
+    assert server.holds("secret.csv")
     user.page.get_by_role("button", name="Close and erase").click()
     for tab in (user, other):
-        assert "1,920" not in tab.sees("You closed your study").text
-    until(lambda: process.memory_info().rss < loaded - 90e6)  # the letters take 95 MB
+        assert "240" not in tab.sees("You closed your study").text
+    until(lambda: not (server.holds("secret") or server.holds("secret.csv")))
     assert "You closed" not in user.upload(clinic).sees("240 rows").text
-    left_no_trace(server, "colleague")
+    left_no_trace(server, "secret")
 
 
 def test_an_open_page_says_when_its_study_has_been_idle_too_long(visit, tmp_path, clinic):
@@ -186,14 +172,11 @@ def test_a_study_past_the_cap_stays_while_it_is_open_and_then_says_why(visit, tm
         user = visit(server).upload(clinic).sees("of 240 are cancer").go("Train")
         user.page.reload()
         user.sees("Cost by epoch")
-
-        def is_gone():
-            user.page.goto("about:blank")
-            time.sleep(7)  # coming back any sooner counts as a refresh, and keeps the study
-            user.page.goto(f"{server.url}/train")
-            return NOTHING in user.text
-
-        until(is_gone)
+        assert server.holds("smoker")
+        user.page.goto("about:blank")
+        until(lambda: not (server.holds("smoker") or server.holds("patients.csv")))
+        user.page.goto(f"{server.url}/train")
+        assert NOTHING in user.text
         assert "may take 0.0001 GB of memory, and it did not fit" in user.text
 
 

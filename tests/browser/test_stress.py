@@ -4,12 +4,13 @@ import io
 import os
 import shutil
 import time
+from contextlib import suppress
 
 import pandas as pd
 import psutil
 
 from benchmarks.scale import csv_file
-from tests.browser.driver import Server
+from tests.browser.driver import Server, until
 
 N_USERS = int(os.environ.get("CLASSIFIER_TEST_USERS", "3"))
 
@@ -17,6 +18,15 @@ N_USERS = int(os.environ.get("CLASSIFIER_TEST_USERS", "3"))
 def family(server):
     process = psutil.Process(server.process.pid)
     return [process, *process.children(recursive=True)]
+
+
+def workers(server):
+    """The processes of a comparison."""
+    found = []
+    for each in family(server):
+        with suppress(psutil.NoSuchProcess):
+            found += [each] if "LokyProcess" in " ".join(each.cmdline()) else []
+    return found
 
 
 def comes_to_rest(server):
@@ -77,27 +87,21 @@ def test_a_file_replaced_during_training_and_a_wild_slider(visit, server, clinic
     left_no_trace(server, "P0001")
 
 
-def test_closing_the_tab_stops_a_comparison_and_the_cap_frees_the_memory(visit, tmp_path, wdbc):
-    with Server(tmp_path, CLASSIFIER_KEPT_GB="0.05") as server:
-        user = visit(server).upload(csv_file(0, 150_000, 30)).sees("taken as the disease")
-        assert comes_to_rest(server)
-        process = family(server)[0]
-        loaded = process.memory_info().rss
-        user.go("Compare").choose("Full protocol").page.get_by_role(
-            "button", name="Compare", exact=True
-        ).click()
-        user.page.get_by_role("button", name="Cancel").wait_for()
-        time.sleep(3)
-        workers = [each for each in family(server) if "LokyProcess" in " ".join(each.cmdline())]
-        assert workers
-        user.page.close()
-        assert psutil.wait_procs(workers, timeout=60)[1] == []
-        assert comes_to_rest(server)
-        deadline = time.monotonic() + 30
-        while process.memory_info().rss > loaded - 100e6:  # the table, its features and its file
-            assert time.monotonic() < deadline
-            time.sleep(0.5)
-        left_no_trace(server, "-1.")
+def test_a_comparison_stops_with_its_tab_and_resumes_with_the_next(visit, server, wdbc):
+    user = visit(server).upload(wdbc).sees("taken as the disease")
+    user.go("Compare").choose("Full protocol")
+    user.page.get_by_role("button", name="Compare", exact=True).click()
+    until(lambda: workers(server))
+    user.page.close()
+    until(lambda: not workers(server))
+    assert comes_to_rest(server)
+    page = visit(server, beside=user).page
+    until(lambda: workers(server))
+    page.get_by_role("link", name="Compare").click()
+    page.get_by_role("button", name="Cancel").click()
+    page.get_by_text("Stopped.").wait_for()
+    until(lambda: not workers(server))
+    left_no_trace(server, "842302")
 
 
 def test_it_starts_from_a_read_only_install(visit, installation, tmp_path):

@@ -1,0 +1,68 @@
+"""What is shown is what was computed, however fast the keys and clicks come."""
+
+import re
+
+import pytest
+
+from classifier.phrases import risk_text
+
+SHEET = "One-page sheet"
+
+
+@pytest.fixture
+def user(visit, server):
+    return visit(server).click("Use the example").sees("Cost by epoch")
+
+
+def type_over(user, label, keys, role="textbox"):
+    """Select what a box holds and type, without Enter."""
+    user.page.get_by_role(role, name=label).first.click(click_count=3)
+    user.page.keyboard.type(keys)
+
+
+def risks(html):
+    return re.findall(r"Risk of M: ([^<\n]+)", html.replace("&gt;", ">").replace("&lt;", "<"))
+
+
+def test_the_sheet_holds_what_was_typed_just_before_the_click(user, wdbc_study):
+    user.go("Patient")
+    for patient in ("8510426", "842517"):
+        type_over(user, "Patient ID", patient)
+        sheet = user.download(SHEET).decode()
+        assert f"Patient {patient}" in sheet
+        assert risks(sheet) == risks(user.text) != []
+
+    user.go("Classify").tab("One patient")
+    for radius in (25, 8, 24.5):  # the first goes into an empty form
+        type_over(user, "mean radius", str(radius), "spinbutton")
+        sheet, right = user.download(SHEET).decode(), {"mean radius": radius}
+        expected = risk_text(wdbc_study.explain_values(right).verdict("forest")[1])
+        assert expected in risks(sheet)
+        assert risks(sheet) == risks(user.text)
+
+
+def test_typing_over_the_patient_box_opens_that_patient(visit, server, clinic):
+    user = visit(server).upload(clinic.assign(id=range(1, 241))).sees("of 240 are cancer")
+    user.go("Patient")
+    for patient in (125, 12, 1, 211):
+        type_over(user, "Patient ID", f"{patient}\n")
+        age = user.settle().page.get_by_role("row", name="age").get_by_role("cell").first
+        assert age.inner_text() == f"{clinic['age'][patient - 1]:g}"
+        assert user.page.get_by_role("textbox", name="Patient ID").input_value() == str(patient)
+
+
+def test_a_mistake_and_a_threshold_show_the_votes_behind_them(user, wdbc_study):
+    user.go("Evaluate").choose("Cross-validation").sees("on all 569 patients").tab("Mistakes")
+    user.click("8711216").sees("As cross-validation judged this patient")
+    cards = re.findall(r"([MB])\n+Risk of M", user.text)
+    assert "M" in cards  # the patient is B, as all of the study's own models say
+    assert wdbc_study.explain("8711216").verdict("logistic")[0] == "B"
+
+    user.click("Look up another patient").go("Evaluate").tab("Thresholds")
+    user.choose("Miss at most so many").go("Patient")
+    type_over(user, "Patient ID", "883852\n")
+    text = user.sees("16 votes for B and 14").tab("Midpoint vote").text
+    needed = int(re.search(r"(\d+) of 30 votes suffice for M, because", text)[1])
+    assert needed <= 14
+    assert re.search(r"Midpoint vote\n+M\n", text)
+    assert "wins a tie" not in text
