@@ -41,3 +41,8 @@ class Source:
     @cached_property
     def kinds(self) -> dict[str, Kind]:
         return column_kinds(self.table)
+
+    def rereads(self, other: "Source | None") -> bool:
+        """Whether both were read from one upload."""
+        ours, theirs = self.request, other.request if other else None
+        return bool(ours and theirs and ours.upload is theirs.upload)

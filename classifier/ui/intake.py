@@ -1,17 +1,17 @@
 """Taking in a table or a study file. The study in use stays until the user lets it go."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from io import BytesIO
 from typing import NamedTuple
 
 from classifier.data.column_choices import ColumnChoices, OpenQuestion
 from classifier.data.example import EXAMPLE_NAME, example_bytes
+from classifier.data.reading import Reading
 from classifier.data.split import SplitPlan, make_split
 from classifier.errors import InputError
-from classifier.study.choices import Adopted, Choices
+from classifier.study.choices import Choices
+from classifier.study.restoring import Opened, restored, with_patients
 from classifier.study.source import Request, Source, Upload
 from classifier.study.study import Study, load
 from classifier.ui.workspace import Workspace
@@ -26,6 +26,20 @@ class Arrival(NamedTuple):
     saved: Study | None = None
     problem: str | None = None
 
+    @classmethod
+    def of(cls, opened: Opened) -> "Arrival":
+        return cls(opened.source.name, *opened)
+
+    @property
+    def perhaps_garbled(self) -> Reading | None:
+        """The reading of a new table that is not Unicode, until the user says what it is."""
+        reading = self.source.reading if self.source and not self.saved else None
+        return (
+            reading
+            if reading and reading.layout.encoding and not self.choices.reading.encoding
+            else None
+        )
+
 
 def example() -> Request:
     return Request(Upload(EXAMPLE_NAME, example_bytes()))
@@ -33,15 +47,17 @@ def example() -> Request:
 
 def receive(space: Workspace) -> Arrival | None:
     """Read the incoming file and take it in. Returns it instead if the user has to decide."""
-    if (incoming := space.incoming) is None:
+    incoming, current, choices, saved = space.incoming, space.source, space.choices, space.saved
+    if incoming is None:
         return None
-    examine: Callable[[], Arrival]
-    if isinstance(incoming, Upload):
-        examine = partial(_open_study, incoming, space.source)
-    else:
-        examine = partial(_read_table, incoming, space.source, space.choices, space.saved)
-    arrival = space.compute("reading", incoming, "Reading the file", lambda _: examine())
-    if arrival.problem or _would_lose_work(space, arrival):
+
+    def examine(_: object) -> Arrival:
+        if isinstance(incoming, Upload):
+            return _open_study(incoming, current)
+        return _own_table(incoming, saved) or _read_table(incoming, current, choices)
+
+    arrival = space.compute("reading", incoming, "Reading the file", examine)
+    if arrival.problem or arrival.perhaps_garbled or would_lose_work(space, arrival):
         return arrival
     adopt(space, arrival)
     return None
@@ -49,76 +65,87 @@ def receive(space: Workspace) -> Arrival | None:
 
 def adopt(space: Workspace, arrival: Arrival) -> None:
     """Make a file's study the one in use."""
-    if arrival.saved or not _is_rereading(arrival.source, space.source):
-        continues = arrival.saved is not None and arrival.saved.design.fingerprint == (
-            space.saved and space.saved.design.fingerprint
-        )
-        external = arrival.saved.record.external if arrival.saved else None
-        if external is not None:
-            space.external_source = Source("The saved external file", external)
-        elif not continues:
+    if not is_rereading(space, arrival):
+        if not _completes(space, arrival):
             space.external_source = None
+        if arrival.saved and (external := arrival.saved.record.external) is not None:
+            space.external_source = Source("The saved external file", external)
         space.test_source, space.saved, space.notes = None, arrival.saved, {}
         space.untouched = arrival.choices
-    space.jobs.forget_all()
-    space.name, space.source, space.choices = arrival.name, arrival.source, arrival.choices
-    space.incoming = None
+    elif arrival.choices.columns != space.choices.columns:
+        space.untouched = replace(space.untouched, columns=arrival.choices.columns)
+    _use_table(space, arrival)
+    space.choices = arrival.choices
 
 
 def adopt_keeping_choices(space: Workspace, arrival: Arrival) -> None:
     """Put a new version of the table in place of the old, and change nothing else."""
-    others, reading = (space.test_source, space.external_source), arrival.choices.reading
-    adopt(space, arrival._replace(choices=replace(space.choices, reading=reading, adopted=None)))
-    space.test_source, space.external_source = others
+    _use_table(space, arrival)
+    space.saved = None
+    space.choose(reading=arrival.choices.reading, adopted=None)
 
 
 def has_same_columns(new: Source | None, old: Source | None) -> bool:
     return bool(new and old and set(old.table.columns) <= set(new.table.columns))
 
 
-def _is_rereading(new: Source | None, old: Source | None) -> bool:
-    return bool(new and old and new.request and old.request) and (
-        new.request.upload is old.request.upload  # type: ignore[union-attr]
-    )
+def is_rereading(space: Workspace, arrival: Arrival) -> bool:
+    """Whether it is the file in use, under other reading options."""
+    return bool(arrival.source and not arrival.saved and arrival.source.rereads(space.source))
 
 
-def _would_lose_work(space: Workspace, arrival: Arrival) -> bool:
-    if not arrival.saved and _is_rereading(arrival.source, space.source):
-        return False
+def would_lose_work(space: Workspace, arrival: Arrival) -> bool:
     if space.source is None:
-        return space.saved is not None and not (
-            arrival.source and arrival.saved and arrival.source.request
-        )
-    untouched = space.choices == space.untouched and not (
-        space.test_source or space.external_source or space.jobs.latest("comparison")
-    )
-    keeps_the_table = arrival.source is not None and arrival.source.request is space.source.request
-    return not (untouched and (space.name == EXAMPLE_NAME or (keeps_the_table and not space.saved)))
+        return space.saved is not None and not _completes(space, arrival)
+    if space.last_comparison:
+        return True
+    if is_rereading(space, arrival):
+        return space.choices.columns not in (arrival.choices.columns, space.untouched.columns)
+    if space.choices != space.untouched or space.test_source or space.external_source:
+        return True
+    keeps_the_table = arrival.source and arrival.source.rereads(space.source) and not space.saved
+    return not (keeps_the_table or space.name == EXAMPLE_NAME)
 
 
-def _read_table(
-    request: Request, current: Source | None, choices: Choices, saved: Study | None
-) -> Arrival:
-    name = request.upload.name
+def _use_table(space: Workspace, arrival: Arrival) -> None:
+    space.jobs.forget_all()
+    space.name, space.source = arrival.name, arrival.source
+    space.incoming = space.last_comparison = None
+
+
+def _completes(space: Workspace, arrival: Arrival) -> bool:
+    """Whether it brings the patients of the study file that is open."""
+    if not (space.saved and arrival.saved and arrival.source):
+        return False
+    return arrival.saved.design.fingerprint == space.saved.design.fingerprint
+
+
+def _own_table(request: Request, saved: Study | None) -> Arrival | None:
+    """The open study file with its patients, if this is their table, read as it was then."""
     if saved and not saved.cohort and request == Request(request.upload):
-        with suppress(InputError):  # perhaps it is the study's own table, to be read as it was then
+        with suppress(InputError):
             source = Source.read(replace(request, options=saved.record.choices.reading))
-            if restored := _restored(name, source, saved, choices):
-                return restored
+            if opened := restored(saved, source):
+                return Arrival.of(opened)
+    return None
+
+
+def _read_table(request: Request, current: Source | None, choices: Choices) -> Arrival:
     try:
         source = Source.read(request)
     except InputError as error:
-        return Arrival(name, problem=str(error))
-    if not _is_rereading(source, current):
+        return Arrival(request.upload.name, problem=str(error))
+    if not source.rereads(current):
         choices = Choices()
-    if not (choices.columns and has_same_columns(source, current)):
-        choices = replace(choices, columns=ColumnChoices.suggested(source.table, source.kinds))
-    arrival = Arrival(name, source, replace(choices, reading=request.options))
+    columns = choices.columns
+    if not (columns and has_same_columns(source, current)):
+        columns = ColumnChoices.suggested(source.table, source.kinds)
+    arrival = Arrival(
+        source.name, source, replace(choices, columns=columns, reading=request.options)
+    )
     try:
         with suppress(OpenQuestion):
-            make_split(
-                (choices.columns or ColumnChoices()).settle(source.table, source.kinds), SplitPlan()
-            )
+            make_split(columns.settle(source.table, source.kinds), SplitPlan())
     except InputError as error:
         return arrival._replace(problem=str(error))
     return arrival
@@ -129,46 +156,9 @@ def _open_study(upload: Upload, current: Source | None) -> Arrival:
         saved = load(BytesIO(upload.content))
     except InputError as error:
         return Arrival(upload.name, problem=str(error))
-    choices = saved.record.choices
     if saved.cohort:
         source = Source(upload.name, saved.cohort.table, saved.record.notes)
-        return Arrival(upload.name, source, _as_trained(source, saved, choices), saved)
-    restored = current and _restored(current.name, current, saved, choices)
-    return restored or Arrival(upload.name, None, choices, saved)
-
-
-def _restored(name: str, source: Source, saved: Study, choices: Choices) -> Arrival | None:
-    """The whole study, if this is its table; or its choices, if only its test file is lacking."""
-    design = saved.design
-    if saved.own_table(source.table) is not None:
-        saved = saved.with_table(source.table)
-        source = replace(source, table=saved.data()[0].table)
-        return Arrival(name, source, _as_trained(source, saved, choices), saved)
-    if source.table.shape[0] == design.plan.first_rows and (*source.table,) == design.columns:
-        choices = _as_trained(source, saved, choices)
-        plan = replace(choices.plan, first_rows=None, test_file=False)
-        adopted = choices.adopted and replace(choices.adopted, plan=plan)
-        return Arrival(name, source, replace(choices, plan=plan, adopted=adopted), saved)
-    return None
-
-
-def _as_trained(source: Source, saved: Study, choices: Choices) -> Choices:
-    """The choices that lead to the saved models, even if today's guesses would differ."""
-    design, columns = (
-        saved.design,
-        ColumnChoices.of(saved.design.selected_from or saved.design.roles, source.kinds),
-    )
-    with suppress(InputError):
-        settled = choices.columns and choices.columns.settle(source.table, source.kinds)
-        if settled and choices.columns and settled.roles == (design.selected_from or design.roles):
-            columns = choices.columns
-    signature = design.roles.features if design.selected_from else None
-    plan = replace(design.plan, test_file=design.plan.first_rows is not None)
-    return replace(
-        choices,
-        columns=columns,
-        plan=plan,
-        final=design.final,
-        settings=replace(design.settings, winner=None),
-        adopted=Adopted(columns, plan, signature, design.settings.winner),
-    )
+        return Arrival.of(with_patients(saved, source))
+    if current and (opened := restored(saved, current)):
+        return Arrival.of(opened)
+    return Arrival(upload.name, None, saved.record.choices, saved)

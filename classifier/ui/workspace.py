@@ -1,6 +1,6 @@
 """One user's session, with what only the pages need."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from classifier.data.column_choices import ColumnChoices
 from classifier.errors import InputError
@@ -8,9 +8,21 @@ from classifier.kinds.training import Trainer
 from classifier.study.choices import Choices
 from classifier.study.jobs import Jobs
 from classifier.study.session import NoPatients, Session
-from classifier.study.source import Request, Upload
+from classifier.study.source import Request, Source, Upload
 from classifier.ui import visitors
 from classifier.ui.waiting import result_of
+
+if TYPE_CHECKING:  # their libraries are slow to import
+    from classifier.comparison.results import Comparison
+    from classifier.comparison.run import Run
+
+
+class Compared(NamedTuple):
+    """A comparison, with the choices and the test file that it was started under."""
+
+    run: "Run"
+    grounds: dict[str, Any]
+    test_source: Source | None
 
 
 class Workspace(Session):
@@ -19,6 +31,7 @@ class Workspace(Session):
     incoming : a table or a study file that has been uploaded, and is not yet in use
     name : that of the study's file
     untouched : the choices as they were when the study began
+    last_comparison : outlasts a change of the columns or the split, which may be taken back
     notes : what the pages show, such as the open tab; emptied with each new study
     """
 
@@ -28,6 +41,7 @@ class Workspace(Session):
         self.incoming: Request | Upload | None = None
         self.name = ""
         self.untouched = Choices()
+        self.last_comparison: Compared | None = None
         self.notes: dict[str, Any] = {}
 
     @property
@@ -46,6 +60,22 @@ class Workspace(Session):
         except InputError as error:
             raise NoPatients(f"The data is not ready yet. {error}") from None
 
+    def start_comparison(self, run: "Run") -> None:
+        self.last_comparison = Compared(run, _grounds(self.choices), self.test_source)
+        self.jobs.start("comparison", run, "Comparing", run.carry_out)
+
+    def comparison(self) -> "Comparison | None":
+        last = self.last_comparison
+        if last and (last.grounds, last.test_source) == (_grounds(self.choices), self.test_source):
+            return last.run.latest
+        return super().comparison()
+
+    def return_to(self, compared: Compared) -> None:
+        """Take back the changes that put a comparison out of date."""
+        self.choose(**compared.grounds)
+        self.test_source = compared.test_source
+        self.notes.pop("awaiting test file", None)
+
     def is_ready(self) -> bool:
         """Whether there are models to use, or soon will be. Starts no work."""
         if self.source is None:
@@ -54,6 +84,12 @@ class Workspace(Session):
         joined = self.jobs.latest("cohort") if self.test_source else None
         cohort = self.jobs.finished("cohort", joined.key) if joined else own
         return bool(own and self.jobs.finished("split", (cohort, self.plan())))
+
+
+def _grounds(choices: Choices) -> dict[str, Any]:
+    """The choices that say which patients and columns a comparison sees."""
+    names = ("columns", "plan", "test_answers", "own_test_ids")
+    return {name: getattr(choices, name) for name in names}
 
 
 def workspace() -> Workspace:

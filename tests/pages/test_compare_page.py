@@ -31,6 +31,17 @@ def test_weights_and_metrics_rank_anew_without_refitting(compared):
     assert compared.space.jobs.latest("comparison") is job
 
 
+def test_a_finished_comparison_outlasts_a_slip_and_a_rereading(user, clinic):
+    first = compare(user.upload(clinic)).space.comparison()
+    user.go("data").open("Features").set("Leave out", ["age"])
+    assert "ranks first" not in user.go("compare").text
+    assert "ranks first" in user.click("Go back to those choices").text
+    assert "age" in user.space.cohort().features
+    user.go("data").open("More rows, and reading options").set("Words such as", False)
+    assert "You would lose your comparison" in user.text
+    assert user.click("Keep the present").space.comparison() is first
+
+
 def test_a_signature_trains_the_models_and_is_tested_honestly(compared):
     signature, split = compared.space.comparison().signature, compared.space.trainer().split
     assert not set(compared.space.comparison().patients[1]) & {*split.test, *split.validation}
@@ -43,7 +54,7 @@ def test_a_signature_trains_the_models_and_is_tested_honestly(compared):
     assert compared.space.comparison() is None
     compared.go("data").open("Open saved models").upload(saved, "A model file", "models.zip")
     compared.click("Replace the study")
-    assert "would flatter them" in compared.go("evaluate").text
+    assert "would flatter them" in compared.go("evaluate").set("Judge", "Cross-validation").text
 
 
 def test_a_signature_from_all_rows_cannot_be_used(example):

@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -190,3 +192,34 @@ def test_patients_are_included_by_values_and_by_a_range(user, clinic):
 def test_table_one_is_downloaded_whole(wdbc):
     wide = pd.concat([wdbc, wdbc.iloc[:, 2:].add_suffix(" again")], axis=1)
     assert whole_table_one(Cohort.from_table(wide))["Feature"].tolist() == list(wide)[2:]
+
+
+def test_the_user_adds_a_missing_code_beside_those_found(user, clinic):
+    user.upload(clinic.assign(age=[999] * 5 + [55.5] * 3 + [*clinic["age"][8:]])).open("Features")
+    user.widget("A code for not").set_value(55.5)
+    user.widget("In these columns").set_value(["age"])
+    assert "55.5 and 999 in “age”" in user.click("Count it as missing").text
+    assert user.space.cohort().features["age"].isna().sum() == 8
+
+
+def test_a_file_that_is_not_unicode_trains_only_once_its_letters_are_confirmed(user, clinic):
+    data = clinic.rename(columns={"age": "věk"}).to_csv(index=False).encode("cp1250")
+    assert "spelled right: “vìk”" in user.upload(data).text
+    assert not user.app.success
+    assert "vìk" in user.click("Yes, they are right").space.cohort().features
+    user.upload(data).set("Encoding", "windows-1250").click("Replace the study")
+    assert "věk" in user.space.cohort().features
+
+
+def test_another_sheet_and_an_unusable_file_ask_before_choices_are_lost(user, clinic, wdbc):
+    with pd.ExcelWriter(book := io.BytesIO()) as writer:
+        clinic.to_excel(writer, sheet_name="first", index=False)
+        wdbc[:80].to_excel(writer, sheet_name="second", index=False)
+    user.upload(book.getvalue(), name="book.xlsx").open("More rows, and reading options")
+    assert "80 rows" in user.set("Sheet", "second").text  # nothing was chosen yet
+    user.set("Sheet", "first").open("Features").set("Leave out", ["age"])
+    assert "You would lose what you chose" in user.set("Sheet", "second").text
+    user.click("Keep the present").upload(clinic[:3])
+    assert "cannot be used" in user.text
+    assert "the present one would be closed" in user.text
+    assert user.click("Keep the present").space.columns.leave_out == ("age",)

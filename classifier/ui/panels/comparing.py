@@ -27,7 +27,11 @@ def choose_and_run(space: Workspace) -> Comparison | None:
     with show.problems():
         _offer_start(space, running, is_first=job is None)
     if job is None:
-        return space.comparison()
+        comparison, last = space.comparison(), space.last_comparison
+        if comparison is None and last and last.run.latest:
+            st.info("Your last comparison was made with other columns, patients or another split.")
+            st.button("Go back to those choices", on_click=space.return_to, args=(last,))
+        return comparison
     if running:
         _follow(job)
         return None
@@ -66,14 +70,11 @@ def _offer_start(space: Workspace, running: bool, is_first: bool) -> None:
     everyone = space.notes.get("compare all rows", False)
     rows = trainer.cohort.usable if everyone else trainer.split.learning
     run = Run(trainer.cohort, rows, protocol)
-
-    def start() -> None:
-        space.jobs.start("comparison", run, "Comparing", run.carry_out)
-
     line = st.container(horizontal=True, vertical_alignment="center")
     line.button(
         "Compare",
-        on_click=start,
+        on_click=space.start_comparison,
+        args=(run,),
         type="primary" if is_first else "secondary",
         disabled=running,
     )

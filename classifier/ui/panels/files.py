@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from classifier.data.example import EXAMPLE_CREDIT, EXAMPLE_NAME
+from classifier.data.reading import Reading, shown_as
 from classifier.phrases import counted, quoted
 from classifier.study.source import Request, Source, Upload
 from classifier.study.study_file import EXTENSION
@@ -39,24 +41,13 @@ def receive(space: Workspace) -> None:
     """Take in the file that was chosen, or say what stands in the way."""
     if (arrival := intake.receive(space)) is None:
         return
-    if arrival.problem:
+    if isinstance(space.incoming, Request) and (reading := arrival.perhaps_garbled):
+        _ask_about_encoding(space, space.incoming, reading)
+    elif arrival.problem:
         _explain_refusal(space, arrival)
-        return
-    box = st.container(border=True)
-    other = " This is not the study file's own table." if space.saved and not space.source else ""
-    box.warning(
-        md(
-            f"Replace {quoted([space.name])} with {quoted([arrival.name])}?{other} One study is "
-            "open at a time, so the present one would be closed. To keep it, save it in the "
-            "sidebar first."
-        )
-    )
-    line = box.container(horizontal=True)
-    line.button("Replace the study", on_click=intake.adopt, args=(space, arrival), type="primary")
-    if not arrival.saved and intake.has_same_columns(arrival.source, space.source):
-        keep = intake.adopt_keeping_choices
-        line.button("Replace the table, and keep my choices", on_click=keep, args=(space, arrival))
-    line.button("Keep the present study", on_click=_offer, args=(space, None))
+    else:
+        with st.container(border=True):
+            _ask_to_replace(space, arrival, "Replace the study")
 
 
 def describe_study_file(space: Workspace) -> None:
@@ -95,7 +86,7 @@ def preview(space: Workspace, source: Source) -> None:
         with box:
             show.grid(source.table, "The first rows of the table", height=320)
             if source.request:
-                _offer_options(space, source.request, source)
+                _offer_options(space, source.request, source.reading)
 
 
 def _offer(space: Workspace, incoming: Request | Upload | None) -> None:
@@ -103,24 +94,68 @@ def _offer(space: Workspace, incoming: Request | Upload | None) -> None:
     space.jobs.forget("reading")
 
 
+def _ask_about_encoding(space: Workspace, request: Request, reading: Reading) -> None:
+    encoding = reading.layout.encoding
+    cells = quoted(shown_as(reading.accented, encoding))
+    confirmed = replace(request, options=replace(request.options, encoding=encoding))
+    with st.container(border=True):
+        st.warning(
+            md(
+                f"{quoted([request.upload.name])} does not say how its accented letters are "
+                f"stored. Are these spelled right: {cells}? If not, choose another encoding."
+            )
+        )
+        with st.container(horizontal=True):
+            st.button(
+                "Yes, they are right", on_click=_offer, args=(space, confirmed), type="primary"
+            )
+            st.button("Dismiss", on_click=_offer, args=(space, None))
+        _offer_options(space, request, reading)
+
+
+def _ask_to_replace(space: Workspace, arrival: intake.Arrival, label: str) -> None:
+    if intake.is_rereading(space, arrival):
+        lost = "your comparison" if space.last_comparison else "what you chose about its columns"
+        question = f"Read {quoted([arrival.name])} in this other way? You would lose {lost}."
+    else:
+        other = " This is not the study file's own table." if space.source is None else ""
+        question = (
+            f"Replace {quoted([space.name])} with {quoted([arrival.name])}?{other} One study is "
+            "open at a time, so the present one would be closed."
+        )
+    st.warning(md(f"{question} To keep it, save the study in the sidebar first."))
+    line, arguments = st.container(horizontal=True), (space, arrival)
+    kind: Any = "secondary" if arrival.problem else "primary"
+    line.button(label, on_click=intake.adopt, args=arguments, type=kind)
+    is_new_table = not (arrival.saved or intake.is_rereading(space, arrival))
+    if is_new_table and intake.has_same_columns(arrival.source, space.source):
+        keep = intake.adopt_keeping_choices
+        line.button("Replace the table, and keep my choices", on_click=keep, args=arguments)
+    line.button("Keep the present study", on_click=_offer, args=(space, None))
+
+
 def _explain_refusal(space: Workspace, arrival: intake.Arrival) -> None:
     kept = " The study that was open before is unchanged." if space.name else ""
     st.error(md(f"{quoted([arrival.name])} cannot be used. {arrival.problem}{kept}"))
-    with st.container(horizontal=True):
-        if arrival.source:
-            instead = ", in place of the present study" if space.name else ""
-            label = f"Open it anyway{instead}, to choose other columns"
-            st.button(label, on_click=intake.adopt, args=(space, arrival))
-        st.button("Dismiss", on_click=_offer, args=(space, None))
+    anyway = "Open it anyway, to choose other columns"
+    if arrival.source and intake.would_lose_work(space, arrival):
+        _ask_to_replace(space, arrival, anyway)
+    else:
+        with st.container(horizontal=True):
+            if arrival.source:
+                st.button(anyway, on_click=intake.adopt, args=(space, arrival))
+            st.button("Dismiss", on_click=_offer, args=(space, None))
     if isinstance(space.incoming, Request) and (box := widgets.folded("Reading options")):
         with box:
-            _offer_options(space, space.incoming, arrival.source)
+            _offer_options(
+                space, space.incoming, arrival.source.reading if arrival.source else None
+            )
 
 
-def _offer_options(space: Workspace, request: Request, source: Source | None) -> None:
+def _offer_options(space: Workspace, request: Request, reading: Reading | None) -> None:
     reading_options(
         request.options,
-        source.reading if source else None,
+        reading,
         lambda options: _offer(space, replace(request, options=options)),
         request.upload.content,
     )

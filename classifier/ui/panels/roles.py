@@ -114,6 +114,23 @@ def choose_features(space: Workspace, source: Source) -> None:
         help="Such as a family or a hospital. Rows that share its value stay on one side of "
         "every split.",
     )
+    _add_codes(space, source, numbers)
+
+
+def _add_codes(space: Workspace, source: Source, numbers: list[str]) -> None:
+    form = st.form("own codes", clear_on_submit=True, border=False)
+    line = form.container(horizontal=True, vertical_alignment="bottom")
+    code = line.number_input("A code for not measured", value=None, format="%g", width=200)
+    names = line.multiselect("In these columns", numbers, placeholder="Choose", width=360)
+    if line.form_submit_button("Count it as missing") and code is not None:
+        codes = {**_customary_codes(source), **space.columns.missing_codes}
+        added = {name: tuple(sorted({*codes.get(name, ()), code})) for name in names}
+        space.change("columns", missing_codes={**space.columns.missing_codes, **added})
+        st.rerun()
+
+
+def _customary_codes(source: Source) -> dict[str, tuple[float, ...]]:
+    return show.derived("codes", lambda each: find_missing_codes(each.table, each.kinds), source)
 
 
 def describe(space: Workspace, source: Source, trainer: Trainer) -> None:
@@ -170,9 +187,7 @@ def _offer_codes(space: Workspace, source: Source, cohort: Cohort) -> None:
     in_force = cohort.roles.missing_codes
     found = {name: codes for name, codes in in_force.items() if name in cohort.features}
     if not all(found.values()):
-        anew = show.derived(
-            "codes", lambda source: find_missing_codes(source.table, source.kinds), source
-        )
+        anew = _customary_codes(source)
         found = {name: codes or anew.get(name, ()) for name, codes in found.items()}
     names = [name for name, codes in found.items() if codes]
     if len(names) > 3:

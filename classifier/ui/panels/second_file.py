@@ -33,9 +33,7 @@ def choose(
             st.error(md(f"{quoted([offer.upload.name])} cannot be used. {error}"))
         else:
             del notes[offered]
-            store(
-                read, not (current and current.request and current.request.upload is offer.upload)
-            )
+            store(read, not read.rereads(current))
             st.rerun()
     if current and current.reading:
         describe_reading(current.name, current.reading, current.table, list(current.notes))
