@@ -157,7 +157,7 @@ def _open_study(upload: Upload, current: Source | None) -> Arrival:
     except InputError as error:
         return Arrival(upload.name, problem=str(error))
     if saved.cohort:
-        source = Source(upload.name, saved.cohort.table, saved.record.notes)
+        source = Source(upload.name, saved.cohort.as_filed.table, saved.record.notes)
         return Arrival.of(with_patients(saved, source))
     if current and (opened := restored(saved, current)):
         return Arrival.of(opened)

@@ -1,5 +1,7 @@
 """One user's session, with what only the pages need."""
 
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from classifier.data.column_choices import ColumnChoices
@@ -23,6 +25,9 @@ class Compared(NamedTuple):
     run: "Run"
     grounds: dict[str, Any]
     test_source: Source | None
+
+    def holds_for(self, session: Session) -> bool:
+        return (self.grounds, self.test_source) == (_grounds(session.choices), session.test_source)
 
 
 class Workspace(Session):
@@ -66,9 +71,13 @@ class Workspace(Session):
 
     def comparison(self) -> "Comparison | None":
         last = self.last_comparison
-        if last and (last.grounds, last.test_source) == (_grounds(self.choices), self.test_source):
-            return last.run.latest
-        return super().comparison()
+        if self.jobs.latest("comparison") or not (last and last.holds_for(self)):
+            return super().comparison()
+        if (found := last.run.latest) is None:
+            return None
+        names = tuple(map(self.words().name, last.run.cohort.as_filed.roles.features))
+        rename = partial(replace, found, features=names)
+        return self.compute("kept comparison", (found, names), None, lambda _: rename())
 
     def return_to(self, compared: Compared) -> None:
         """Take back the changes that put a comparison out of date."""
@@ -83,7 +92,8 @@ class Workspace(Session):
         own = self.jobs.finished("own cohort", (self.source, self.columns))
         joined = self.jobs.latest("cohort") if self.test_source else None
         cohort = self.jobs.finished("cohort", joined.key) if joined else own
-        return bool(own and self.jobs.finished("split", (cohort, self.plan())))
+        worded = self.jobs.finished("worded", (cohort, self.words()))
+        return bool(own and self.jobs.finished("split", (worded, self.plan())))
 
 
 def _grounds(choices: Choices) -> dict[str, Any]:

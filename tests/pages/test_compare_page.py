@@ -1,5 +1,6 @@
 import pytest
 
+from classifier.data.words import Words
 from tests.comparison.test_mlcps import PUBLISHED
 
 VIEW = "comparison view"
@@ -37,9 +38,11 @@ def test_a_finished_comparison_outlasts_a_slip_and_a_rereading(user, clinic):
     assert "ranks first" not in user.go("compare").text
     assert "ranks first" in user.click("Go back to those choices").text
     assert "age" in user.space.cohort().features
+    user.space.choose(words=Words({"age": "Age at biopsy"}))
+    assert "Age at biopsy" in user.go("compare").open(VIEW, "Feature signature").text
     user.go("data").open("More rows, and reading options").set("Words such as", False)
     assert "You would lose your comparison" in user.text
-    assert user.click("Keep the present").space.comparison() is first
+    assert user.click("Keep the present").space.comparison().folds is first.folds
 
 
 def test_a_signature_trains_the_models_and_is_tested_honestly(compared):

@@ -3,6 +3,7 @@ import io
 import pytest
 
 import classifier as c
+from classifier.data.words import Words
 
 
 @pytest.fixture
@@ -171,3 +172,25 @@ def test_confirming_all_numbers_turns_no_spelling_into_a_gap(user, wdbc):
     assert "“side” holds “L”" in user.click("The numbers in all 5 columns").text
     assert not user.app.dataframe
     assert "never saw counts as not measured" in user.click("Count these cells").text
+
+
+@pytest.mark.parametrize("with_patients", [False, True])
+def test_a_renamed_study_with_a_test_file_comes_back_whole(new_user, clinic, with_patients):
+    def add_test_file(user):
+        user.open("Training, validation and test patients").set(
+            "How to split", "A separate test file"
+        )
+        return user.upload(clinic[180:], "Test file")
+
+    first = add_test_file(new_user().upload(clinic[:180]))
+    first.space.choose(words=Words({"age": "Years"}, values={"diagnosis": {"cancer": "ill"}}))
+    before = first.run().space.study().classify(clinic)
+    assert first.space.is_ready()
+    second = new_user().open("Open saved models")
+    second.upload(first.space.to_bytes(with_patients), "A model file", "s.ccstudy")
+    if not with_patients:
+        assert "also had a separate test file" in second.upload(clinic[:180]).text
+        add_test_file(second)
+    assert "180 rows train the models and 60 test them" in second.text
+    assert second.space.is_saved_split()
+    assert second.space.study().classify(clinic).equals(before)
