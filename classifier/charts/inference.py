@@ -44,18 +44,22 @@ def forest_plot(
     least, most = max(np.nanmin(every), 1 / WIDEST), min(np.nanmax(every), WIDEST)
     traces = [reference([1, 1], [-0.5, len(table) - 0.5], "No association")]
     for (name, figures), shift in zip(series.items(), (-0.12, 0.2), strict=False):
-        traces += _intervals(name, figures, shift if len(series) > 1 else 0, least, most)
+        leads = name == next(iter(series))
+        traces += _intervals(name, figures, shift if len(series) > 1 else 0, leads, least, most)
     margin, ticks = 0.04 * log10(most / least), _log_ticks(least, most)
     x = axis(
-        f"{measure} of {plain(disease)} (log scale)",
+        f"{measure} of {plain(disease, 60)} (log scale)",
         type="log",
+        side="top",  # a long plot's foot is off the screen
         range=[log10(least) - margin, log10(most) + margin],
         tickvals=ticks,
         ticktext=[number_text(tick) for tick in ticks],
     )
     places = {"range": [len(table) - 0.5, -0.5]}
     y = theme.named_axis([_term_label(row, units or {}) for _, row in table.iterrows()], **places)
-    layout: Trace = {}
+    layout: Trace = {
+        "margin": {"l": 10, "r": 10, "t": 80, "b": 40},
+    }
     for name, figures in list(series.items())[:1]:
         texts = [ratio_text(*row) or "no estimate" for row in figures]
         layout["yaxis2"] = theme.named_axis(texts, overlaying="y", side="right", **places)
@@ -64,7 +68,8 @@ def forest_plot(
             | {"xanchor": "left", "yanchor": "bottom"}
         ]
         traces.append(line([], [], yaxis="y2", showlegend=False))  # an unused axis is not drawn
-    return theme.figure(title, traces, x, y, 150 + (18 + 6 * len(series)) * len(table), **layout)
+    figure = theme.figure(title, traces, x, y, 130 + (18 + 6 * len(series)) * len(table), **layout)
+    return figure.update_layout(title={"y": 1, "yanchor": "top", "pad": {"t": 8}})
 
 
 def _term_label(row: pd.Series, units: Mapping[str, str]) -> str:
@@ -74,14 +79,12 @@ def _term_label(row: pd.Series, units: Mapping[str, str]) -> str:
 
 
 def _intervals(
-    name: str, figures: np.ndarray, shift: float, least: float, most: float
+    name: str, figures: np.ndarray, shift: float, leads: bool, least: float, most: float
 ) -> list[Trace]:
     places = np.flatnonzero(~np.isnan(figures[:, 0]))
     figures, heights = figures[places], places + shift
     ratio, low, high = figures.clip(least, most).T
-    colour, symbol = (
-        (theme.TEAL, "square") if name == "Adjusted" else (theme.NEUTRAL, "circle-open")
-    )
+    colour, symbol = (theme.TEAL, "square") if leads else (theme.NEUTRAL, "circle-open")
     points = {
         "mode": "markers",
         "name": name,

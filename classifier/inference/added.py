@@ -29,7 +29,7 @@ from classifier.inference.sample import (
     unit_of,
 )
 from classifier.inference.terms import make_terms
-from classifier.inference.wording import change_text, p_text
+from classifier.inference.wording import change_text, class_names, p_text
 from classifier.phrases import counted, quoted
 
 _UNTESTED = LikelihoodRatio(nan, 0, nan)
@@ -99,13 +99,14 @@ def added_value(
         "two ridge logistic regressions on the same folds, with scaling and the filling of gaps "
         "learned inside each fold."
     )
+    classes = class_names(cohort)
     sentence = " ".join(
         [
-            _verdict(base, new, cohort.classes.names, test.p, aucs.difference, methods[0]),
+            _verdict(base, new, classes, test.p, aucs.difference, methods[0]),
             f"In patients held out, the AUC goes from {aucs.second.value:.3f} to "
             f"{aucs.first.value:.3f}, a change of {change_text(aucs.difference)}.",
             f"Acting from a risk of {100 * threshold:.3g}%, the cases of "
-            f"{quoted(cohort.classes.names[1:])} found in 100 patients, net of false alarms, "
+            f"{quoted(classes[1:])} found in 100 patients, net of false alarms, "
             f"change by {change_text(benefit, 100, 1)}.",
             *left_out,
         ]

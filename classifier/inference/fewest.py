@@ -43,7 +43,7 @@ class FewestFeatures:
     @property
     def beats_chance(self) -> bool:
         """Whether the `count` features do clearly better than chance."""
-        return bool(self.curve["low"][self.count] > 0.5)
+        return bool(_above_chance(self.curve)[self.count])
 
     @property
     def is_smaller(self) -> bool:
@@ -58,10 +58,11 @@ class FewestFeatures:
             return "No number of these features does clearly better than chance."
         if self.count == total:
             return f"No smaller set does nearly as well as all features (AUC {aucs[total]:.3f})."
+        how = "at least" if aucs[self.count] > aucs[total] + self.tolerance else "about"
         sentence = (
-            f"{counted(self.count, 'feature')} {'does' if self.count == 1 else 'do'} about as well "
-            f"as all {total:,}, or better (AUC {aucs[self.count]:.3f} against {aucs[total]:.3f}): "
-            f"{quoted(self.features, 8)}."
+            f"{counted(self.count, 'feature')} {'does' if self.count == 1 else 'do'} {how} as well "
+            f"as all {total:,} (cross-validated AUC {aucs[self.count]:.3f} against "
+            f"{aucs[total]:.3f}). The selection is {quoted(self.features, 8)}."
         )
         if aucs.max() > aucs[self.count] + 2 * self.tolerance:
             sentence += f" The highest AUC, {aucs.max():.3f}, is with {aucs.idxmax()}."
@@ -109,7 +110,7 @@ def fewest_features(
         ["auc", "low", "high"],
     )
     # Where all features together drown in noise, matching them is no achievement.
-    enough = (curve["auc"] >= aucs[-1].value - tolerance) & (curve["low"] > 0.5)
+    enough = (curve["auc"] >= aucs[-1].value - tolerance) & _above_chance(curve)
     count = int(min(curve.index[enough], default=total))
     if count == total:
         return FewestFeatures(curve, total, sample.names, (1.0,) * total, tolerance)
@@ -117,6 +118,11 @@ def fewest_features(
     stability = [float(np.mean([place in order[:count] for order in orders])) for place in chosen]
     names = tuple(sample.names[place] for place in chosen)
     return FewestFeatures(curve, count, names, tuple(stability), tolerance)
+
+
+def _above_chance(curve: pd.DataFrame) -> pd.Series:
+    """By about three standard errors, as each number of features is another try at it."""
+    return curve["auc"] - 1.5 * (curve["auc"] - curve["low"]) > 0.5
 
 
 def _usable(cohort: Cohort, rows: ArrayLike | None) -> Integers:

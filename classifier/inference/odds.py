@@ -11,6 +11,7 @@ from classifier.data.cohort import Cohort
 from classifier.inference.logistic import Logistic
 from classifier.inference.ratios import Ratios, Steps, estimate_ratios
 from classifier.inference.sample import Sample, diseased_in
+from classifier.inference.wording import class_names
 from classifier.phrases import quoted
 
 UNLIKE_WEIGHTS = (
@@ -34,14 +35,14 @@ def odds_ratios(
 
     features : those to adjust for each other; by default all
     steps : the rise that a number's ratio is for, by default 1; "auto", for all or for one,
-        is a round number near the standard deviation
+        is a round number near half a standard deviation
     references : the category that the others are compared with
     complete_cases : leave out rows with gaps, rather than impute them
     adjust : false gives only the crude ratios
 
     The columns are `ratio`, `low`, `high`, `p` and the whole feature's `overall_p`; the same with
     `crude_` before them; `feature`, `category`, `reference`, `step`, the rows in which the feature
-    is `recorded`, and a `note`, which also says why a ratio is NaN.
+    is `recorded`, those `in_category`, and a `note`, which also says why a ratio is NaN.
 
     Example: `odds_ratios(cohort, ["age", "smoker"], steps={"age": 10}).loc["age", "ratio"]`
     """
@@ -77,7 +78,7 @@ def fit_odds_ratios(
     ratios = estimate_ratios(
         cohort, sample, family, steps, references, complete_cases, adjust, seed, progress
     )
-    healthy, disease = (quoted([name]) for name in cohort.classes.names)
+    healthy, disease = (quoted([name]) for name in class_names(cohort))
     methods = (
         f"A ratio above 1 means higher odds of {disease} rather than {healthy}.",
         *ratios.methods,

@@ -235,6 +235,10 @@ class _Work:
             reference=[term.reference for term in terms],
             step=steps,
             recorded=[recorded[term.feature] for term in terms],
+            in_category=[
+                nan if term.level is None else round(term.centre * recorded[term.feature])
+                for term in terms
+            ],
             note=[" ".join(dict.fromkeys(self.notes[term])) for term in terms],
         )
 
@@ -286,9 +290,10 @@ def _steps(cohort: Cohort, terms: list[Term], steps: Steps) -> list[float]:
 
 
 def _round_step(term: Term) -> float:
-    """The round number nearest to a standard deviation, so that the terms' ratios compare."""
+    """The round number nearest to half a standard deviation, so that terms' ratios compare."""
     if not term.scale:
         return 1.0
-    steps = (float(f"{lead}e{floor(log10(term.scale))}") for lead in (1, 2, 5, 10))
-    step = min(steps, key=lambda each: abs(log10(each / term.scale)))
+    ideal = log10(term.scale / 2)
+    steps = (float(f"{lead}e{floor(ideal)}") for lead in (1, 2, 5, 10))
+    step = min(steps, key=lambda each: abs(log10(each) - ideal))
     return max(step, 1.0) if term.whole else step

@@ -4,8 +4,17 @@ from collections.abc import Mapping
 from math import isnan
 from typing import Any
 
+from classifier.data.cohort import Cohort
 from classifier.evaluation.intervals import Estimate
-from classifier.phrases import number_text
+from classifier.phrases import number_text, shorten
+
+
+def class_names(cohort: Cohort) -> tuple[str, ...]:
+    """The classes, after their column where they say nothing alone: "Recurred: yes"."""
+    names = cohort.classes.names
+    if any(len(name) < 3 or name.casefold() == "true" for name in names):
+        return tuple(f"{shorten(cohort.roles.label, 40)}: {name}" for name in names)
+    return names
 
 
 def p_text(p: float) -> str:

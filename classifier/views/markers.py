@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
-from math import isnan
+from math import ceil, floor, isnan
 from typing import Any
 
 import pandas as pd
@@ -14,7 +14,9 @@ from classifier.compute import Progress, unwatched
 from classifier.data.cohort import Cohort
 from classifier.errors import InputError
 from classifier.inference import compare_markers, marker_roc, single_markers
-from classifier.inference.wording import amount_text, change_text, p_cell, p_text
+from classifier.inference.sample import Sample
+from classifier.inference.terms import make_terms
+from classifier.inference.wording import amount_text, change_text, class_names, p_cell, p_text
 from classifier.phrases import counted, quoted
 from classifier.study.predictor_choices import possible_markers, todays_test
 from classifier.views.odds import LEVEL
@@ -42,7 +44,9 @@ class Markers:
         if known := tuple(name for name in picked if name in judged):
             return known[:MOST_CURVES]
         today = [name for name in todays_test(self.cohort) if name in judged]
-        return tuple(dict.fromkeys([*judged[:1], *today, *judged[1:2]]))[:2]
+        clear = self.table.index[self.table["fdr"] < LEVEL]
+        best = list(dict.fromkeys([*clear[:2], *judged[:2]]))
+        return tuple(dict.fromkeys([*best[:1], *today, *best[1:]]))[:2]
 
 
 def find(
@@ -64,16 +68,17 @@ def answer(found: Markers) -> str:
         return "No marker can be judged. The table says why."
     if clear.empty:
         return (
-            f"Of {counted(total, 'marker')}, none does clearly better than chance alone. The "
+            f"Alone, none of {counted(total, 'marker')} does clearly better than chance. The "
             f"highest AUC, {table['auc'].iloc[0]:.2f}, could well be luck."
         )
-    best, (healthy, disease) = clear.iloc[0], found.cohort.classes.names
+    best, (healthy, disease) = clear.iloc[0], class_names(found.cohort)
+    verb, it = ("does", "It") if len(clear) == 1 else ("do", "The best")
     text = (
-        f"{len(clear):,} of {counted(total, 'marker')} {'does' if len(clear) == 1 else 'do'} "
-        f"clearly better than chance alone. The best is {quoted([best.name])}, with an AUC of "
-        f"{best['auc']:.2f} ({_interval(best, '', '.2f')}). Taking {_positive(found, best)} as "
-        f"positive finds {best['sensitivity']:.0%} of {quoted([disease])} and clears "
-        f"{best['specificity']:.0%} of {quoted([healthy])}."
+        f"Alone, {len(clear):,} of {counted(total, 'marker')} {verb} clearly better than chance. "
+        f"{it} is {quoted([best.name])}, with an AUC of {best['auc']:.2f} "
+        f"({_interval(best, '', '.2f')}). Taking {quoted([_positive(found, best)])} as positive "
+        f"finds {best['sensitivity']:.0%} of {quoted([disease])} and clears "
+        f"{best['specificity']:.0%} of {quoted([healthy])}, by cross-validation."
     )
     if best["rows"] < len(found.cohort.usable):
         text += f" It is recorded in {best['rows']:,} of {len(found.cohort.usable):,} rows."
@@ -90,8 +95,11 @@ def _positive(found: Markers, marker: Any) -> str:
     """The values that count as a positive test."""
     if marker["flagged"] or isnan(marker["cutoff"]):
         return str(marker["flagged"])
-    amount = amount_text(marker["cutoff"], marker.name, found.cohort.units)
-    return f"{amount} or {'more' if marker['direction'] == 'higher' else 'less'}"
+    cutoff, higher = marker["cutoff"], marker["direction"] == "higher"
+    if make_terms(Sample.of(found.cohort, [marker.name]), {})[0].whole:
+        cutoff = ceil(cutoff) if higher else floor(cutoff)
+    amount = amount_text(cutoff, marker.name, found.cohort.units)
+    return f"{amount} or {'more' if higher else 'less'}"
 
 
 def curves(found: Markers, picked: tuple[str, ...]) -> list[Block]:
@@ -100,7 +108,11 @@ def curves(found: Markers, picked: tuple[str, ...]) -> list[Block]:
         return []
     points = {name: marker_roc(found.cohort, name, seed=found.seed) for name in names}
     pairs = [_compared(found, *pair) for pair in combinations(names, 2)]
-    return [Figure(marker_curves(points, found.table)), *map(Paragraph, pairs)]
+    blocks: list[Block] = [Figure(marker_curves(points, found.table)), *map(Paragraph, pairs)]
+    if pairs and not set(names) <= set(picked) and len(found.judged) > 2:
+        favoured = f"{quoted(names[:1])} was picked for its AUC, so this comparison favours it."
+        blocks.append(Paragraph(favoured, "note"))
+    return blocks
 
 
 def _compared(found: Markers, first: str, second: str) -> str:
@@ -136,7 +148,7 @@ def table(found: Markers, picked: tuple[str, ...]) -> Table:
 
 
 def _cells(found: Markers, marker: Any) -> dict[str, str]:
-    cells = {"Recorded in": f"{marker['rows']:,}"}
+    cells = {"Rows": f"{marker['rows']:,}"}
     if marker["note"]:
         return cells | {"AUC": f"none\n{marker['note']}"}
     cells["AUC"] = f"{marker['auc']:.3f}\n{_interval(marker, '', '.3f')}"
@@ -157,7 +169,7 @@ def spreadsheet(found: Markers) -> pd.DataFrame:
         "flagged": "Positive categories",
         "p": "p",
         "fdr": "False discovery rate",
-        "rows": "Recorded in",
+        "rows": "Rows",
     }
     return found.table.reset_index().rename(
         columns=lambda key: headings.get(key, key.replace("_", " ").capitalize())

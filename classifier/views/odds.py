@@ -8,18 +8,19 @@ import pandas as pd
 from scipy.stats import false_discovery_control
 
 from classifier.blocks import Block, Figure, Paragraph, Table
-from classifier.charts.inference import MOST_TERMS, forest_plot
+from classifier.charts.inference import MOST_TERMS, WIDEST, forest_plot
 from classifier.compute import Progress, stage, unwatched
 from classifier.data.cohort import Cohort
 from classifier.inference import Ratios, fit_odds_ratios, single_markers
 from classifier.inference.odds import UNLIKE_WEIGHTS
 from classifier.inference.support import applicable, why_not_all
-from classifier.inference.wording import contrast_text, p_cell, ratio_text
-from classifier.phrases import quoted
+from classifier.inference.wording import class_names, contrast_text, p_cell, ratio_text
+from classifier.phrases import counted, quoted
 from classifier.study.predictor_choices import PredictorChoices
 
 WIDE = 100  # features, beyond which only the best single markers get a ratio
 LEVEL = 0.05
+RARE = 5  # rows, below which a regression's p-value is not taken at its word
 _HEADINGS = {"ratio": "odds ratio", "low": "95% low", "high": "95% high", "p": "p"}
 
 
@@ -69,53 +70,77 @@ def find(
         seed=seed,
         progress=stage(progress, 0.1, 1),
     )
-    evidence = alone[["p", "fdr"]] if screened else _evidence(ratios.table, alone)
+    evidence = alone[["p", "fdr"]] if screened else _evidence(ratios.table, alone["p"])
     return Findings(cohort, ratios, evidence, unadjusted)
 
 
-def _evidence(table: pd.DataFrame, alone: pd.DataFrame) -> pd.DataFrame:
-    adjusted = table["ratio"].notna().any()
-    p = table.groupby("feature")["overall_p" if adjusted else "crude_overall_p"].first().dropna()
+def _evidence(table: pd.DataFrame, alone: pd.Series) -> pd.DataFrame:
+    """`alone` has the single markers' p, which neither an outlier nor a rare value can sway."""
+    adjusted, features = table["ratio"].notna().any(), table.groupby("feature")
+    p = features["overall_p" if adjusted else "crude_overall_p"].first().dropna()
+    alone = alone.reindex(p.index).fillna(1)
+    others = features["in_category"].sum(min_count=1).reindex(p.index)
+    recorded = features["recorded"].first().reindex(p.index)
+    rare = (others < RARE) | (recorded - others < RARE)
+    p = p.mask(rare | (not adjusted), p.clip(lower=alone))
     evidence = pd.DataFrame({"p": p, "fdr": false_discovery_control(p) if len(p) else p})
     # Wald's p understates the very strongest effects, so it cannot rank them.
-    strength = p if adjusted else alone["p"].reindex(p.index)
-    order = pd.DataFrame({"unsure": evidence["fdr"] >= LEVEL, "strength": strength})
-    return evidence.loc[order.sort_values(["unsure", "strength"]).index]
+    order = pd.DataFrame({"unsure": evidence["fdr"] >= LEVEL, "p": p if adjusted else alone})
+    return evidence.loc[order.sort_values(["unsure", "p"]).index]
 
 
 def answer(found: Findings) -> str:
     """Which findings matter, allowing for the number that were tested."""
-    evidence, disease = found.evidence, quoted(found.cohort.classes.names[1:])
-    if evidence.empty:
+    evidence, total = found.evidence, len(found.evidence)
+    if not total:
         return "No finding has an odds ratio. The notes say why."
     clear = evidence.index[evidence["fdr"] < LEVEL]
     unsure = evidence.index[evidence["p"] < LEVEL].difference(clear, sort=False)
     way = "With the others held fixed" if found.adjusted else "Taken one at a time"
-    linked, total = f"clearly linked to {disease}", len(evidence)
-    if total == 1 == len(found.ratios.table["feature"].unique()):
-        text = f"{quoted(evidence.index)} is {'' if len(clear) else 'not '}{linked}."
+    linked = f"clearly linked to {quoted(class_names(found.cohort)[1:])}"
+    if found.ratios.table["feature"].nunique() == 1:
+        sentences = [f"{quoted(evidence.index)} is {'' if len(clear) else 'not '}{linked}."]
     elif clear.empty:
-        text = f"{way}, none of the {total:,} findings is {linked}."
+        sentences = [f"{way}, none of {counted(total, 'finding')} is {linked}."]
     else:
-        text = f"{way}, {len(clear):,} of {total:,} findings {'is' if len(clear) == 1 else 'are'} "
-        text += f"{linked}{', above all' if len(clear) > 4 else ':'} {quoted(clear[:4])}."
+        sentences = [
+            f"{way}, {len(clear):,} of {counted(total, 'finding')} {_are(clear)} {linked}"
+            f"{', above all' if len(clear) > 4 else ':'} {quoted(clear[:4])}."
+        ]
     if len(unsure) and total <= WIDE:
-        text += f" {quoted(unsure, 3)} may be{' too' if len(clear) else ''}, but among so many "
-        text += "findings that could be chance."
-    return " ".join(filter(None, [text, _example(found) if len(clear) else ""]))
+        names = quoted(unsure, 3)
+        sentences.append(f"{names} may be (p < {LEVEL}), but among {total} that could be chance.")
+    if found.adjusted and len(explained := _linked_only_alone(found)):
+        sentences.append(
+            f"{quoted(explained, 3)} {_are(explained)} linked alone, but not clearly "
+            "beyond the rest."
+        )
+    if clear.empty:
+        sentences.append("That does not prove that there is no link.")
+    return " ".join(sentences + _example(found, clear))
 
 
-def _example(found: Findings) -> str:
-    """How to read the clearest ratio."""
-    table, prefix = found.ratios.table, "" if found.adjusted else "crude_"
-    own = table[table["feature"] == found.evidence.index[0]].dropna(subset=prefix + "ratio")
-    if own.empty:
-        return ""
-    term = own.loc[own[prefix + "p"].idxmin()]
-    return (
+def _are(names: pd.Index) -> str:
+    return "is" if len(names) == 1 else "are"
+
+
+def _linked_only_alone(found: Findings) -> pd.Index:
+    crude = found.ratios.table.groupby("feature")["crude_overall_p"].first().dropna()
+    rates = pd.Series(false_discovery_control(crude) if len(crude) else [], crude.index)
+    faded = found.evidence.index[found.evidence["p"] >= LEVEL]
+    return rates[rates < LEVEL].sort_values().index.intersection(faded, sort=False)
+
+
+def _example(found: Findings, clear: pd.Index) -> list[str]:
+    """How to read the first of the clear ratios that is no extreme."""
+    terms, prefix = found.clearest_first, "" if found.adjusted else "crude_"
+    readable = (terms[prefix + "low"] > 1 / WIDEST) & (terms[prefix + "high"] < WIDEST)
+    terms = terms[terms["feature"].isin(clear) & readable & (terms[prefix + "p"] < LEVEL)]
+    return [
         f"For {quoted([term['feature']])}, {contrast_text(term, found.cohort.units)}, the odds "
         f"are multiplied by {_ratio(term, prefix)}."
-    )
+        for _, term in terms.head(1).iterrows()
+    ]
 
 
 def _ratio(term: Any, prefix: str) -> str:
@@ -127,13 +152,13 @@ def plot(found: Findings) -> list[Block]:
         return []
     cohort = found.cohort
     caption = (
-        f"Right of the dotted line, {quoted(cohort.classes.names[1:])} is more likely; left of it, "
+        f"Right of the dotted line, {quoted(class_names(cohort)[1:])} is more likely; left of it, "
         "less. An interval that crosses the line leaves the direction open. A crude ratio is for "
         "one finding alone."
     )
     if found.adjusted:
         caption += " An adjusted ratio holds the others fixed."
-    chart = forest_plot(found.clearest_first, cohort.classes.names[1], cohort.units)
+    chart = forest_plot(found.clearest_first, class_names(cohort)[1], cohort.units)
     return [Figure(chart, caption)]
 
 
@@ -160,7 +185,7 @@ def table(found: Findings) -> Iterator[Block]:
     rows = [term for _, term in terms.iterrows()]
     notes = {note: mark for mark, note in enumerate(filter(None, terms["note"].unique()), 1)}
     several = terms["feature"].duplicated(keep=False) & ~terms["feature"].duplicated()
-    cells = {"Recorded in": [f"{count:,}" for count in terms["recorded"]]}
+    cells = {"Rows": [_rows_text(row) for row in rows]}
     for title, prefix in _kinds(found):
         cells[f"{title} odds ratio\n95% interval"] = [_ratio(row, prefix) or "none" for row in rows]
         cells[f"{title} p"] = [
@@ -173,10 +198,15 @@ def table(found: Findings) -> Iterator[Block]:
     if notes:
         cells["Note"] = [str(notes.get(note, "")) for note in terms["note"]]
     names = [f"{row['feature']}\n{contrast_text(row, units)}" for row in rows]
-    caption = f"Odds ratios of {quoted(found.cohort.classes.names[1:])}"
+    caption = f"Odds ratios of {quoted(class_names(found.cohort)[1:])}"
     yield Table(pd.DataFrame(cells, names), "Finding", caption)
     if notes:
         yield Paragraph(" ".join(f"({mark}) {note}" for note, mark in notes.items()), "note")
+
+
+def _rows_text(term: Any) -> str:
+    text = f"{term['recorded']:,}"
+    return f"{text}\n{term['in_category']:,.0f} in this category" if term["category"] else text
 
 
 def _kinds(found: Findings) -> list[tuple[str, str]]:
@@ -189,7 +219,8 @@ def spreadsheet(found: Findings) -> pd.DataFrame:
     columns = {
         "Finding": terms["feature"],
         "Comparison": [contrast_text(row, found.cohort.units) for _, row in terms.iterrows()],
-        "Recorded in": terms["recorded"],
+        "Rows": terms["recorded"],
+        "Rows in the category": terms["in_category"],
     }
     for title, prefix in _kinds(found):
         headings = _HEADINGS | {"overall_p": "p of the whole finding"}
@@ -199,19 +230,22 @@ def spreadsheet(found: Findings) -> pd.DataFrame:
 
 
 def methods(found: Findings) -> list[str]:
-    ratios, test = found.ratios, "its regression"
+    ratios, alone = found.ratios, "a rank test (chi-squared for categories, exact for rare values)"
+    test = f"the larger p-value of its regression and {alone}"
+    if found.adjusted:
+        test = "its adjusted p-value, or for a rare finding its exact one if that was larger,"
     sentences = [
         "Odds ratios came from logistic regression without shrinkage, in the training and test "
         "rows together, with each number as a straight line on the log odds.",
         *(sentence for sentence in ratios.methods if sentence != UNLIKE_WEIGHTS),
     ]
     if _screened(found):
-        test = "a rank test, or a chi-squared test for categories"
+        test = alone
     elif ratios.table["feature"].duplicated().any():
         sentences.append("Three or more categories were tested together by the likelihood ratio.")
     return [
         *sentences,
-        f"A finding was called clearly linked if the p-value from {test} gave a false discovery "
+        f"A finding was called clearly linked if {test} gave a false discovery "
         f"rate under {LEVEL:.0%} (Benjamini and Hochberg).",
     ]
 

@@ -108,12 +108,13 @@ def test_the_fewest_features_are_those_that_matter():
     fewest = fewest_features(cohort_of(table), tolerance=0.003)
     assert set(fewest.features) == {"marker", "age", "smoker"}
     assert fewest.curve.index[-1] == 14
-    assert fewest.sentence.startswith("3 features do about as well as all 14")
+    assert fewest.sentence.startswith("3 features do at least as well as all 14")
 
 
 def test_selecting_from_noise_finds_nothing():
     results = [fewest_features(cohort_of(noise(seed, 80, 1500))) for seed in range(3)]
     assert np.mean([fewest.curve["auc"] for fewest in results]) == pytest.approx(0.5, abs=0.07)
+    assert not any(fewest.is_smaller for fewest in results)
 
 
 def test_other_rows_play_no_part():

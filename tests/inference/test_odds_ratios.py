@@ -75,7 +75,7 @@ def test_steps_references_and_yes_or_no():
     assert chosen["low"]["smoker: never"] == pytest.approx(
         1 / plain["high"]["smoker: current"], 1e-4
     )
-    assert odds_ratios(cohort, steps="auto")["step"][["age", "marker"]].tolist() == [10, 1]
+    assert odds_ratios(cohort, steps="auto")["step"][["age", "marker"]].tolist() == [5, 0.5]
 
 
 def with_gaps(table, seed=0):
@@ -212,7 +212,7 @@ def test_a_step_beyond_the_data_is_never_infinite():
     marker = odds_ratios(cohort_of(table)).loc["marker"]
     assert np.isnan(marker["ratio"])
     assert marker["p"] < 0.001
-    assert "Try 1e-05" in marker["note"]
+    assert "Try 5e-06" in marker["note"]
 
 
 @pytest.mark.parametrize("seed", range(30))

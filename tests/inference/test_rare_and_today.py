@@ -38,7 +38,7 @@ def test_categories_are_also_tested_together():
 
 
 def test_a_count_never_gets_a_fraction_as_its_step():
-    table = patients().assign(births=np.arange(300) // 140 // 2 * 2, weight=lambda t: t["age"] / 2)
+    table = patients().assign(births=np.arange(300) // 140 // 2 * 2, weight=lambda t: t["age"])
     steps = odds_ratios(cohort_of(table), ["births", "weight"], steps="auto")["step"]
     assert steps.tolist() == [1, 5]
 

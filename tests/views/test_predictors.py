@@ -34,8 +34,7 @@ def test_the_sentence_table_and_spreadsheet_give_statsmodels_ratio():
     assert f"For “marker”, per 2 ng/mL, the odds are multiplied by {text}." in odds.answer(found)
     cells = next(odds.table(found)).cells
     assert cells["Adjusted odds ratio\n95% interval"]["marker\nper 2 ng/mL"] == text
-    saved = io.BytesIO(export.to_xlsx(odds.spreadsheet(found)))
-    sheet = pd.read_excel(saved, index_col=0, engine="calamine")
+    sheet = pd.read_csv(io.BytesIO(export.to_csv(odds.spreadsheet(found))), index_col=0)
     assert sheet["Adjusted odds ratio"]["marker"] == pytest.approx(expected[0])
 
 
@@ -61,7 +60,20 @@ def test_noise_is_seldom_called_linked(columns):
     answers = [
         odds.answer(odds.find(cohort_of(noise(s, 100, columns)), NONE, 0)) for s in range(12)
     ]
-    assert sum(f"none of the {columns} findings is clearly" in text for text in answers) >= 10
+    assert sum(f"none of {columns} findings is clearly" in text for text in answers) >= 10
+
+
+def test_one_patient_makes_no_finding_clear():
+    table = noise(0, 2000, 1).assign(ill=np.arange(2000) < 60, rare=(np.arange(2000) == 0) * 1)
+    found = odds.find(cohort_of(table), NONE, 0)
+    assert found.ratios.table["p"]["rare"] < 0.01
+    assert "none of 2 findings" in odds.answer(found)
+
+
+def test_a_finding_that_another_explains_is_said_to_be_linked_alone():
+    table = patients().assign(echo=lambda t: t["marker"] + t["noise"])
+    found = odds.find(cohort_of(table, ["age", "marker", "echo"]), NONE, 0)
+    assert "“echo” is linked alone, but not clearly beyond the rest" in odds.answer(found)
 
 
 def test_too_many_findings_are_not_adjusted_until_some_are_picked():
@@ -92,12 +104,17 @@ def test_the_best_marker_is_named_with_a_cutoff_in_its_unit():
     found = markers.find(replace(cohort_of(table), units={"marker": "g/L"}), None, 0)
     auc = roc_auc_score(table["ill"], -table["marker"])
     assert f"The best is “marker”, with an AUC of {auc:.2f}" in markers.answer(found)
-    assert "g/L or less as positive" in markers.answer(found)
+    assert "g/L or less” as positive" in markers.answer(found)
     compared = markers.curves(found, ("noise", "marker"))[1].text
     assert compared.startswith("“marker” does better than “noise”")
     assert "could well be luck" in markers.answer(
         markers.find(cohort_of(noise(0, 60, 500)), None, 0)
     )
+
+
+def test_a_count_gets_a_whole_cutoff():
+    table = patients().assign(nodes=lambda t: t["ill"] * 2 + np.arange(300) % 2)
+    assert "“2 or more”" in markers.answer(markers.find(cohort_of(table), None, 0))
 
 
 def test_the_manuscript_has_what_was_set_up():

@@ -113,7 +113,7 @@ def _choose_comparison(space: Workspace, chosen: PredictorChoices, found: odds.F
             step=float(first["step"]),
             format="%g",
             key=f"step of {name}",
-            help="0 goes back to a round number near the standard deviation.",
+            help="0 goes back to a round number near half a standard deviation.",
         )
 
 
