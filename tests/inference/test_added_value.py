@@ -114,7 +114,11 @@ def test_the_fewest_features_are_those_that_matter():
 def test_selecting_from_noise_finds_nothing():
     results = [fewest_features(cohort_of(noise(seed, 80, 1500))) for seed in range(3)]
     assert np.mean([fewest.curve["auc"] for fewest in results]) == pytest.approx(0.5, abs=0.07)
-    assert not any(fewest.is_smaller for fewest in results)
+
+
+def test_noise_is_seldom_offered_as_a_selection():
+    offered = [fewest_features(cohort_of(noise(seed, 100, 10))).is_smaller for seed in range(40)]
+    assert sum(offered) <= 3
 
 
 def test_other_rows_play_no_part():

@@ -1,5 +1,4 @@
 import io
-from dataclasses import replace
 
 import msgspec
 import numpy as np
@@ -25,7 +24,7 @@ def written(cohort, **chosen):
 
 def test_the_sentence_table_and_spreadsheet_give_statsmodels_ratio():
     table = patients()
-    cohort = replace(cohort_of(table, FEATURES), units={"marker": "ng/mL"})
+    cohort = cohort_of(table, FEATURES, units={"marker": "ng/mL"})
     found = odds.find(cohort, PredictorChoices(steps={"marker": 2}), 0)
     fit = smf.logit(FORMULA, table).fit(disp=0)
     expected = np.exp(2 * np.array([fit.params["marker"], *fit.conf_int().loc["marker"]]))
@@ -101,7 +100,7 @@ def test_a_wide_table_is_screened_and_says_so():
 
 def test_the_best_marker_is_named_with_a_cutoff_in_its_unit():
     table = patients().assign(marker=lambda t: -t["marker"])
-    found = markers.find(replace(cohort_of(table), units={"marker": "g/L"}), None, 0)
+    found = markers.find(cohort_of(table, units={"marker": "g/L"}), None, 0)
     auc = roc_auc_score(table["ill"], -table["marker"])
     assert f"The best is “marker”, with an AUC of {auc:.2f}" in markers.answer(found)
     assert "g/L or less” as positive" in markers.answer(found)
