@@ -32,8 +32,7 @@ def recommend(models: Mapping[str, FittedModel], patients: Integers) -> Recommen
     if not gains[best]:
         return Recommendation(
             usual.kind.name,
-            "No other model gave clearly better risks for training patients whom it had not seen, "
-            "and this one can be printed and has an interval.",
+            "No other model was clearly better out of sample, and this one can be printed.",
         )
     return Recommendation(
         best,

@@ -36,7 +36,7 @@ def lead(explanation: Explanation) -> RiskPicture:
         round(100 * risk),
     )
     how_many = "fewer than 1" if ill == 0 else "more than 99" if ill == 100 else f"about {ill}"
-    among = f"Of 100 patients with these values, {how_many} would be {disease}"
+    among = f"Expect {quoted([disease])} in {how_many} of 100 patients with these values"
     plausibly = "" if pd.isna(low) else f" (plausibly {risk_text(low)} to {risk_text(high)})"
     decision = explanation.rules[model]
     if diagnosis == UNCERTAIN and predictor.middle_zone:

@@ -22,8 +22,9 @@ def classify_one(space: Workspace, study: Study) -> None:
     breakdown.sheet_button(space, line)
     cleared: dict[str, Any] = {"form": {}, "form start": None}
     line.button("Clear", on_click=space.notes.update, args=(cleared,), disabled=not values)
-    glance = st.container()
-    _show_fields(space, study, values)
+    fields, glance = st.columns(2, gap="medium")  # so that no answer moves the next field
+    with fields:
+        _show_fields(space, study, values)
     with glance:
         if not values:
             st.info("Enter what you know of the patient. The grey numbers are typical ranges.")
@@ -83,7 +84,7 @@ def _show_fields(space: Workspace, study: Study, values: dict[str, Any]) -> None
         show.note(
             f"These are the {len(names)} features that matter most. For all of them, upload a file."
         )
-    grid = st.grid(min_column_width=170)
+    grid = st.grid(min_column_width=150)
     for name in names:
         store, key = partial(_store, space, name), f"form {name}"
         label = md(with_unit(name, study.design.units))
