@@ -26,6 +26,7 @@ from classifier.data.checks import count_terms
 from classifier.data.cohort import Cohort
 from classifier.data.split import INNER_FOLDS, make_folds, require_patients
 from classifier.errors import InputError, require_type
+from classifier.phrases import counted
 
 
 def compare(
@@ -58,6 +59,19 @@ def compare(
     return Run(cohort, cohort.usable if rows is None else rows, protocol).carry_out(progress)
 
 
+def require_outcomes(cohort: Cohort) -> None:
+    """Refuse a cohort with censored patients, whom the pipelines would take for well."""
+    follow_up = cohort.follow_up
+    if follow_up and (censored := int((~follow_up.known[cohort.usable]).sum())):
+        raise InputError(
+            f"These pipelines need every patient's outcome, but {counted(censored, 'row')} had "
+            f"less than {follow_up.text} of follow-up without the event. Counting them as well, or "
+            "leaving them out, would bias the ranking. The study's own models allow for this, and "
+            "the Evaluate page compares those. Here, only a horizon that everyone reached can be "
+            "used."
+        )
+
+
 class Run:
     """`latest` holds the results of the repeats that have finished, also after a cancel."""
 
@@ -66,6 +80,7 @@ class Run:
             raise InputError(
                 "The comparison needs two groups. Choose which classes are the disease."
             )
+        require_outcomes(cohort)
         least = max(protocol.folds, 7 if protocol.folds > 2 else 10)
         require_patients(cohort, rows, least, "for folds within folds")
         self.cohort, self.rows, self.protocol = cohort, rows, protocol

@@ -40,11 +40,13 @@ class About(NamedTuple):
     classes: tuple[str, ...]
     units: Mapping[str, str] = {}
     yes_no: Collection[str] = ()
+    time_unit: str = ""
     line: tuple[float, float] = (0.0, 1.0)  # turns the model's score into log odds
 
     @classmethod
     def of(cls, cohort: Cohort) -> "About":
-        return cls(cohort.classes.names, cohort.units, frozenset(yes_no_columns(cohort.features)))
+        yes_no, horizon = frozenset(yes_no_columns(cohort.features)), cohort.roles.horizon
+        return cls(cohort.classes.names, cohort.units, yes_no, horizon.unit if horizon else "")
 
     def text(self, feature: str, value: Any) -> str:
         """A patient's value in words."""
@@ -202,8 +204,14 @@ class ModelKind(ABC):
         """What it learned."""
         return []
 
-    def errors(self, estimator: Any, features: pd.DataFrame) -> Floats | None:
-        """The standard error of each row's score, if it has one. Rows may have gaps."""
+    def interval(
+        self, estimator: Any, features: pd.DataFrame, risks: Floats
+    ) -> tuple[Floats, Floats] | None:
+        """The 95% interval around each row's risk, if it has one. Rows may have gaps."""
+        return None
+
+    def course(self, estimator: Any, risks: Floats, about: About) -> Figure | None:
+        """How a risk builds up over time, if it can tell. `risks` are low, middle and high."""
         return None
 
     def score_at_half(self, estimator: Any) -> float:

@@ -1,13 +1,14 @@
 """Help with the descent's settings: how it went, and a sweep over rates and epochs."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from classifier.blocks import Table
 from classifier.compute import Progress, map_watched, thread_count, unwatched
+from classifier.data.arrays import Integers
 from classifier.kinds.training import Settings, Trainer
 from classifier.models import GradientLogistic
 
@@ -30,6 +31,18 @@ def unfitted(settings: Settings, seed: int) -> GradientLogistic:
     return GradientLogistic(
         settings.learning_rate, settings.epochs, settings.scaling, settings.l2, seed
     )
+
+
+def descent_rows(trainer: Trainer, measured: Integers) -> dict[str, Any]:
+    """The arguments of a descent on the training rows that also measures some others."""
+    rows = trainer.split.train
+    given: dict[str, Any] = {}
+    given["X"], given["y"] = trainer.data(rows)
+    weights = trainer.weights(measured)
+    if len(measured) and (weights is None or weights.any()):
+        given["X_val"], given["y_val"] = trainer.data(measured)
+        given["sample_weight_val"] = weights
+    return given | {"sample_weight": trainer.weights(rows)}
 
 
 def judge_descent(model: GradientLogistic) -> Finding:
@@ -95,15 +108,12 @@ def sweep(
     With `on_test_rows`, the columns are those of the test rows instead.
     """
     split = trainer.split
-    data = (
-        *trainer.data(split.train),
-        *trainer.data(split.test if on_test_rows else split.validation),
-    )
+    given = descent_rows(trainer, split.test if on_test_rows else split.validation)
 
     def descend(rate: float, progress: Progress) -> pd.DataFrame:
         longest = replace(settings, learning_rate=rate, epochs=SWEEP_EPOCHS[-1])
         model = unfitted(longest, trainer.seed)
-        return model.fit(*data, progress=progress).history_.iloc[list(SWEEP_EPOCHS)]
+        return model.fit(**given, progress=progress).history_.iloc[list(SWEEP_EPOCHS)]
 
     runs = map_watched(descend, SWEEP_RATES, thread_count(-1), progress)
     table = pd.concat(runs, keys=SWEEP_RATES, names=["learning_rate", "epochs"])

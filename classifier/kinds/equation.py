@@ -5,17 +5,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import logit
 
 from classifier.blocks import Block, Figure, Paragraph, SideBySide
-from classifier.charts.effects import effect_curve
+from classifier.charts.effects import effect_curve, risk_over_time
 from classifier.compute import Progress
 from classifier.data.arrays import Floats, Integers
+from classifier.evaluation.intervals import Z
 from classifier.kinds.base import About, Case, ModelKind, Raw, Reasons, pushes
 from classifier.kinds.shelf import Shelf
 from classifier.kinds.training import Settings, Trainer
-from classifier.models import RiskEquation
+from classifier.models import CoxEquation, RiskEquation
 from classifier.phrases import as_class, listed, quoted, risk_text, with_unit
+
+Model = RiskEquation | CoxEquation
 
 MOST_CURVES = 6
 NOTABLE = 0.1  # in log odds
@@ -27,24 +30,42 @@ class Equation(ModelKind):
     name, title, position = "equation", "Risk equation", 4
     is_calibrated = is_preferred = True
 
-    def fit(self, trainer: Trainer, settings: Settings, progress: Progress) -> RiskEquation:
-        rows = trainer.split.learning
-        features, labels = trainer.without_gaps(rows)
-        return RiskEquation().fit(features, labels, trainer.cohort.groups[rows], progress)
+    def fit(self, trainer: Trainer, settings: Settings, progress: Progress) -> Model:
+        rows, follow_up = trainer.split.learning, trainer.cohort.follow_up
+        (features, labels), groups = trainer.without_gaps(rows), trainer.cohort.groups[rows]
+        if follow_up is None:
+            return RiskEquation().fit(features, labels, groups, progress)
+        times, events = follow_up.times[rows], follow_up.events[rows]
+        # In a fold of a small table, nobody may be followed that far; the hazard then stays level.
+        return CoxEquation(min(follow_up.horizon, times.max())).fit(
+            features, times, events, groups, progress
+        )
 
-    def output(self, estimator: RiskEquation, features: pd.DataFrame) -> Raw:
+    def output(self, estimator: Model, features: pd.DataFrame) -> Raw:
         scores = estimator.decision_function(features)[:, np.newaxis]
-        return Raw(expit(scores), scores)
+        return Raw(estimator.risk_of(scores), _log_odds(estimator, scores))
 
-    def errors(self, estimator: RiskEquation, features: pd.DataFrame) -> Floats:
-        return estimator.score_errors(features)
+    def interval(
+        self, estimator: Model, features: pd.DataFrame, risks: Floats
+    ) -> tuple[Floats, Floats]:
+        scores, reach = _scores(estimator, risks), Z * estimator.score_errors(features)
+        low, high = estimator.risk_of(scores - reach), estimator.risk_of(scores + reach)
+        return np.minimum(low, risks), np.maximum(high, risks)
+
+    def course(self, estimator: Model, risks: Floats, about: About) -> Figure | None:
+        if not isinstance(estimator, CoxEquation):
+            return None
+        curves = estimator.risk_over_time(_scores(estimator, risks))
+        caption = "The band is the 95% interval at the horizon, carried back in time."
+        return Figure(risk_over_time(curves, about.time_unit, about.classes[1]), caption)
 
     def out_of_sample(
-        self, estimator: RiskEquation, trainer: Trainer, settings: Settings, progress: Progress
+        self, estimator: Model, trainer: Trainer, settings: Settings, progress: Progress
     ) -> tuple[Floats, Integers]:
-        return estimator.held_out_scores_[:, np.newaxis], trainer.split.learning
+        scores = estimator.held_out_scores_[:, np.newaxis]
+        return _log_odds(estimator, scores), trainer.split.learning
 
-    def explain(self, estimator: RiskEquation, case: Case) -> Reasons:
+    def explain(self, estimator: Model, case: Case) -> Reasons:
         added = pd.Series(estimator.contributions(case.drawn).mean(axis=0), case.row.columns)
         known, values = added[~case.gaps], case.row.iloc[0]
         drivers = []
@@ -55,30 +76,33 @@ class Equation(ModelKind):
                 drivers.append(f"{verb} it most: {listed(said)}.")
 
         def blocks() -> list[Block]:
-            average = risk_text(float(expit(estimator.baseline_score())))
+            average = risk_text(float(estimator.risk_of(estimator.baseline_score())))
             start = (
                 f"A patient with average values has a risk of {as_class(case.classes[1])} of "
-                f"{average}. Each bar shows how far a value moves the log odds from there."
+                f"{average}. Each bar shows how far a value moves the score from there."
             )
             return [Paragraph(start), pushes("What each value adds to the risk", added, case)]
 
         columns = {"Adds to the equation": added.map("{:+.2f}".format)}
         return Reasons("", blocks, columns, added.abs(), {"effects": added}, tuple(drivers))
 
-    def methods(self, estimator: Any, settings: Settings) -> str:
+    def methods(self, estimator: Model, settings: Settings) -> str:
+        regression = "logistic regression"
+        if isinstance(estimator, CoxEquation):
+            regression = "Cox model, with follow-up cut at the horizon and Efron's method for ties"
         return (
-            "The risk equation was a penalised logistic regression. Each number was held within "
-            "its 1st and 99th centiles, logged if skewed, and modelled by a restricted cubic "
-            "spline with four knots; categories had an indicator each. The ridge penalties were "
-            "chosen by Laplace's approximation of the evidence, and each patient's 95% interval "
-            "came from the curvature of the penalised likelihood."
+            f"The risk equation was a penalised {regression}. Each number was held within its 1st "
+            "and 99th centiles, logged if skewed, and modelled by a restricted cubic spline with "
+            "four knots; categories had an indicator each. The ridge penalties were chosen by "
+            "Laplace's approximation of the evidence, and each patient's 95% interval came from "
+            "the curvature of the penalised likelihood."
         )
 
-    def describe(self, estimator: RiskEquation, about: About) -> list[Block]:
+    def describe(self, estimator: Model, about: About) -> list[Block]:
         spreads = pd.Series(self.importances(estimator), estimator.feature_names())
         return curves(estimator, spreads[spreads > 0].nlargest(MOST_CURVES).index.tolist(), about)
 
-    def importances(self, estimator: RiskEquation) -> Floats:
+    def importances(self, estimator: Model) -> Floats:
         """How far each feature spreads the log odds, as if its terms were unrelated."""
         terms = estimator.terms_
         variances = np.where(terms.shares > 0, terms.shares * (1 - terms.shares), 1)
@@ -86,28 +110,30 @@ class Equation(ModelKind):
         spreads = np.sqrt(np.bincount(terms.features(), variances * estimator.weights_**2, size))
         return spreads / (spreads.sum() or 1)
 
-    def to_arrays(self, estimator: RiskEquation) -> dict[str, Any]:
+    def to_arrays(self, estimator: Model) -> dict[str, Any]:
         return {"categories": estimator.categories_, **estimator.to_arrays()}
 
-    def from_arrays(self, shelf: Shelf) -> RiskEquation:
+    def from_arrays(self, shelf: Shelf) -> Model:
         features, categories = (
             shelf.roles.features,
             shelf.knowing_the_table(RiskEquation()).categories_,
         )
-        return RiskEquation.from_arrays(shelf.items, categories, features)
+        model = CoxEquation if shelf.roles.horizon else RiskEquation
+        return model.from_arrays(shelf.items, categories, features)
 
 
-def curves(estimator: RiskEquation, features: Sequence[str], about: About) -> list[Block]:
+def curves(estimator: Model, features: Sequence[str], about: About) -> list[Block]:
     """Each feature's effect with its band, two to a line."""
     baseline, disease = estimator.baseline_score(), about.classes[1]
     figures = []
     for name in features:
         effect = estimator.effect(name)
+        effect[["effect", "low", "high"]] = estimator.risk_of(
+            baseline + effect[["effect", "low", "high"]].to_numpy()
+        )
         if name in about.yes_no:
             effect["value"] = [about.text(name, value) for value in effect["value"]]
-        figures.append(
-            Figure(effect_curve(with_unit(name, about.units), effect, baseline, disease))
-        )
+        figures.append(Figure(effect_curve(with_unit(name, about.units), effect, disease)))
     sentence = (
         f"Each curve gives the risk of {quoted([disease])} as one feature changes, in a patient "
         "who is average in all else, with its 95% band. Beyond a curve's ends, the risk stays "
@@ -117,6 +143,19 @@ def curves(estimator: RiskEquation, features: Sequence[str], about: About) -> li
         Paragraph(sentence),
         *(SideBySide(figures[at : at + 2]) for at in range(0, len(figures), 2)),
     ]
+
+
+def _log_odds(estimator: Model, scores: Floats) -> Floats:
+    if estimator.link == "logit":
+        return scores
+    hazards = np.exp(scores.clip(-700, 6))
+    return hazards + np.log(-np.expm1(-hazards))
+
+
+def _scores(estimator: Model, risks: Floats) -> Floats:
+    """The inverse of `risk_of`."""
+    risks = risks.clip(1e-300, 1 - 1e-16)
+    return logit(risks) if estimator.link == "logit" else np.log(-np.log1p(-risks))
 
 
 KIND = Equation()

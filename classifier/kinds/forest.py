@@ -33,7 +33,8 @@ class Forest(ModelKind):
 
     def fit(self, trainer: Trainer, settings: Settings, progress: Progress) -> ID3Forest:
         rows, forest = trainer.split.learning, _unfitted(settings, trainer.seed, trainer.n_jobs)
-        return forest.fit(*trainer.without_gaps(rows), trainer.cohort.groups[rows], progress)
+        groups, weights = trainer.cohort.groups[rows], trainer.weights(rows)
+        return forest.fit(*trainer.without_gaps(rows), groups, progress, sample_weight=weights)
 
     def output(self, estimator: ID3Forest, features: pd.DataFrame) -> Raw:
         if estimator.shrinkage_ is None:

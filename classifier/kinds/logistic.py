@@ -13,7 +13,7 @@ from classifier.charts import training as charts
 from classifier.compute import Progress, map_watched, thread_count
 from classifier.data.arrays import Floats, Integers
 from classifier.kinds.base import About, Case, ModelKind, Raw, Reasons, first_of, pushes
-from classifier.kinds.descent import judge_descent, unfitted
+from classifier.kinds.descent import descent_rows, judge_descent, unfitted
 from classifier.kinds.shelf import Shelf, require
 from classifier.kinds.training import Settings, Trainer
 from classifier.models import GradientLogistic
@@ -35,13 +35,11 @@ class Logistic(ModelKind):
         return trainer.split.train
 
     def fit(self, trainer: Trainer, settings: Settings, progress: Progress) -> GradientLogistic:
-        split = trainer.split
-        training = trainer.data(split.train)
-        validation = trainer.data(split.validation) if len(split.validation) else (None, None)
+        given = descent_rows(trainer, trainer.split.validation)
 
         def descend(scaling: str, progress: Progress) -> GradientLogistic:
             model = unfitted(replace(settings, scaling=scaling), trainer.seed)
-            return model.fit(*training, validation[0], validation[1], progress)
+            return model.fit(**given, progress=progress)
 
         scalings = SCALINGS if settings.scaling == "auto" else (settings.scaling,)
         fits = map_watched(descend, scalings, thread_count(trainer.n_jobs), progress)
@@ -55,7 +53,8 @@ class Logistic(ModelKind):
         rows: Integers,
         progress: Progress,
     ) -> Any:
-        return clone(estimator).fit(*trainer.data(rows), progress=progress)
+        weights = trainer.weights(rows)
+        return clone(estimator).fit(*trainer.data(rows), progress=progress, sample_weight=weights)
 
     def output(self, estimator: GradientLogistic, features: pd.DataFrame) -> Raw:
         scores = estimator.decision_function(features)[:, np.newaxis]

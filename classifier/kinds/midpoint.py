@@ -26,7 +26,7 @@ class Midpoint(ModelKind):
     name, title, position, has_votes = "midpoint", "Midpoint vote", 1, True
 
     def fit(self, trainer: Trainer, settings: Settings, progress: Progress) -> MidpointClassifier:
-        return MidpointClassifier().fit(*trainer.data(trainer.split.learning))
+        return self.refit(MidpointClassifier(), trainer, settings, trainer.split.learning, progress)
 
     def refit(
         self,
@@ -36,7 +36,7 @@ class Midpoint(ModelKind):
         rows: Integers,
         progress: Progress,
     ) -> Any:
-        return clone(estimator).fit(*trainer.data(rows))
+        return clone(estimator).fit(*trainer.data(rows), sample_weight=trainer.weights(rows))
 
     def output(self, estimator: MidpointClassifier, features: pd.DataFrame) -> Raw:
         shares = estimator.predict_proba(features)[:, 1:]

@@ -34,8 +34,10 @@ class Pipeline(ModelKind):
 
     def fit(self, trainer: Trainer, settings: Settings, progress: Progress) -> "FittedPipeline":
         from classifier.comparison.fitted import fit_pipeline  # slow, so only when it is needed
+        from classifier.comparison.run import require_outcomes
 
         assert settings.winner
+        require_outcomes(trainer.cohort)
         training = trainer.without_gaps(trainer.split.learning)
         return fit_pipeline(settings.winner, *training, trainer.seed, lambda: progress(0.5))
 

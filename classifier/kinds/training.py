@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from classifier.comparison.recipe import Recipe
-from classifier.data.arrays import Integers
+from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.data.imputation import Imputer
 from classifier.data.split import Split, with_validation_set_aside
@@ -85,6 +85,31 @@ class Trainer:
         if features.isna().to_numpy().any():
             features = self.imputer.complete(features, self.seed)
         return features, labels
+
+    def weights(self, rows: Integers) -> Floats | None:
+        """How many patients each of these rows stands for, where some are censored.
+
+        A censored row has label 0 and weight 0, so a model must not learn from it without this.
+        """
+        return None if self._weights is None else self._weights[rows]
+
+    @cached_property
+    def _weights(self) -> Floats | None:
+        follow_up, rows = self.cohort.follow_up, self.split.before_test
+        if follow_up is None or follow_up.known[self.cohort.usable].all():
+            return None
+        weights = np.zeros(len(follow_up.times))
+        weights[rows] = follow_up.weights(rows)
+        if len(self.split.test):  # only to be measured, never learned from
+            weights[self.split.test] = follow_up.weights(self.split.test)
+        return weights
+
+    @property
+    def prevalence(self) -> float:
+        """The second class's share of the training rows, or its Kaplan-Meier risk."""
+        if self._weights is not None and self.cohort.follow_up:
+            return self.cohort.follow_up.risk(self.split.learning)
+        return self.class_sizes[1] / sum(self.class_sizes)
 
     def on_everyone(self) -> "Trainer":
         """The trainer for whom all patients are training patients."""

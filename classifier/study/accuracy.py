@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from classifier.compute import Progress
 from classifier.data.arrays import Integers
 from classifier.kinds.base import ModelKind
@@ -34,7 +36,10 @@ def accuracies(
                 if raw.shares.shape[1] > 1
                 else (raw.shares[:, 0] >= 0.5).astype(int)
             )
-        return float((called == truth).mean())
+        weights = trainer.weights(rows)
+        if weights is not None and not weights.any():
+            return np.nan
+        return float(np.average(called == truth, weights=weights))
 
     split, rows = trainer.split, kind.training_rows(trainer)
     unseeing = estimator

@@ -74,7 +74,9 @@ class Averager:
         and is taken off as far as this patient's risk is as open as it is then.
         """
         blank = self._knowing_nothing[name]
-        shares = np.divide(self.class_sizes, sum(self.class_sizes))[-risks.shape[2] :]
+        shares = np.divide(self.class_sizes, sum(self.class_sizes))
+        if len(shares) == 2:  # which allows for censoring
+            shares = np.array([self.models[name].calibration.prevalence])
         openness = np.minimum((risks.var(axis=1) + _TINY) / (blank.var(axis=0) + _TINY), 1)
         error = _log_odds(blank.mean(axis=0)) - logit(shares)
         log_odds = _log_odds(risks.mean(axis=1)) - openness * error

@@ -58,7 +58,8 @@ class Design(Terms):
 
     @property
     def about(self) -> About:
-        return About(self.classes.names, self.units, frozenset(self.profile.yes_no))
+        unit = self.roles.horizon.unit if self.roles.horizon else ""
+        return About(self.classes.names, self.units, frozenset(self.profile.yes_no), unit)
 
     @property
     def table_roles(self) -> Roles:

@@ -48,7 +48,9 @@ def learning_curve(
         for kind in kinds_for(len(cohort.classes.names), settings):
             scores = kind.output(kind.fit(inner, settings, lambda _: progress(0)), features).scores
             diseases = [1] if scores.shape[1] == 1 else np.arange(scores.shape[1])
-            point[kind.title] = roc_auc_score(truth[:, np.newaxis] == diseases, scores)
+            point[kind.title] = roc_auc_score(
+                truth[:, np.newaxis] == diseases, scores, sample_weight=inner.weights(held_out)
+            )
         return point
 
     points = map_watched(measure, tasks, thread_count(-1), progress)

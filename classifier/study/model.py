@@ -14,7 +14,6 @@ from classifier.blocks import Block
 from classifier.compute import Progress, stage
 from classifier.data.arrays import Floats, Integers, Mask
 from classifier.errors import InputError
-from classifier.evaluation.intervals import Z
 from classifier.evaluation.recalibration import fit_platt
 from classifier.evaluation.results import RECOMMENDED
 from classifier.kinds import kinds_for
@@ -124,17 +123,26 @@ class Calibration:
     half: float = 0.0
 
     @classmethod
-    def fit(cls, scores: Floats, labels: Integers, as_they_are: bool) -> "Calibration":
-        """From out-of-sample scores."""
+    def fit(
+        cls, scores: Floats, labels: Integers, as_they_are: bool, weights: Floats | None = None
+    ) -> "Calibration":
+        """From out-of-sample scores, with their censoring weights if there are any."""
         diseases = [1] if scores.shape[1] == 1 else range(scores.shape[1])
         lines = [
-            (0.0, 1.0) if as_they_are else fit_platt(column, labels == label)
+            (0.0, 1.0) if as_they_are else fit_platt(column, labels == label, weights)
             for column, label in zip(scores.T, diseases, strict=True)
         ]
-        diseased = np.sort(scores[labels == 1, 0]) if len(lines) == 1 else np.empty(0)
+        cases = np.flatnonzero((labels == 1) & (len(lines) == 1))
+        cases = cases[scores[cases, 0].argsort()]
+        diseased, counts = (
+            scores[cases, 0],
+            np.ones(len(cases)) if weights is None else weights[cases],
+        )
         # A new case falls below the kth lowest of n known cases with probability k / (n + 1).
-        ranks = np.arange(MOST_MISSED + 1) * (len(diseased) + 1) // 100 - 1
-        cutoffs = diseased[ranks.clip(min=0)] if len(diseased) else np.zeros(len(ranks))
+        allowed = np.arange(MOST_MISSED + 1) * (len(cases) + 1) / 100
+        below = counts.cumsum() * len(cases) / max(counts.sum(), 1)
+        ranks = np.searchsorted(below, allowed + 1e-9) - 1
+        cutoffs = diseased[ranks.clip(min=0)] if len(cases) else np.zeros(len(ranks))
         intercepts, slopes = zip(*lines, strict=True)
         return cls(intercepts, slopes, tuple(cutoffs.tolist()), len(diseased))
 
@@ -207,9 +215,9 @@ class FittedModel:
         """Calibrate on predictions for training rows that the predicting fit never saw."""
         scores, rows = kind.out_of_sample(estimator, trainer, settings, progress)
         labels, sizes = trainer.cohort.labels[rows], trainer.class_sizes
-        prevalence = sizes[1] / sum(sizes)
+        prevalence, weights = trainer.prevalence, trainer.weights(rows)
         calibration = replace(
-            Calibration.fit(scores, labels, kind.is_calibrated),
+            Calibration.fit(scores, labels, kind.is_calibrated, weights),
             prevalence=prevalence,
             half=kind.score_at_half(estimator),
         )
@@ -219,6 +227,7 @@ class FittedModel:
         default = AT_PREVALENCE if by_risk else OWN_RULE
         log_odds = calibration.output(Raw(scores, scores)).log_odds[:, 0]
         losses = pd.Series(-log_expit(np.where(labels == 1, log_odds, -log_odds)), rows)
+        losses *= 1 if weights is None else weights
         return cls(kind, estimator, calibration, default, default, losses)
 
     @classmethod
@@ -233,9 +242,8 @@ class FittedModel:
 
     def interval(self, features: pd.DataFrame, verdicts: Verdicts) -> tuple[Floats, Floats]:
         """The 95% interval of each row's risk. NaN for a kind that has none."""
-        errors = self.kind.errors(self.estimator, features)
-        reach = Z * self.calibration.slopes[0] * (np.nan if errors is None else errors)
-        return expit(verdicts.log_odds[:, 0] - reach), expit(verdicts.log_odds[:, 0] + reach)
+        none = np.full(len(features), np.nan)
+        return self.kind.interval(self.estimator, features, verdicts.risk) or (none, none)
 
     def output(self, features: pd.DataFrame) -> Output:
         """For rows without gaps; `averaging.outputs` takes any."""
@@ -261,7 +269,7 @@ class FittedModel:
         if self.threshold == OWN_RULE:
             return f"the method's own rule, which amounts to {risk}"
         if self.threshold.prevalence:
-            return f"{risk}, the share of the training patients who had it"
+            return f"{risk}, the average risk of the training patients"
         if worth := self.threshold.false_alarms:
             alarms = "1 false alarm" if worth == 1 else f"{worth:g} false alarms"
             return f"{risk}, where one case found is worth {alarms}"

@@ -13,6 +13,7 @@ import pandas as pd
 
 from classifier.compute import Progress, stage, unwatched
 from classifier.data.cohort import Cohort, with_text_names
+from classifier.data.follow_up import CENSORED, FollowUp, span_text
 from classifier.data.matching import Answers, Newcomers
 from classifier.data.profile import fingerprint
 from classifier.data.split import Split, SplitPlan
@@ -300,16 +301,27 @@ class Study(Predictor):
         return Study(design, fitted, imputer, choice, self.middle_zone, trainer, self.record)
 
 
+def recorded_as(
+    classes: tuple[str, ...], state: int, follow_up: FollowUp | None, row: int
+) -> str | None:
+    """A row's recorded outcome. A censored patient is never called well."""
+    if follow_up and state == CENSORED:
+        return (
+            f"not known: followed for {span_text(round(follow_up.times[row], 1), follow_up.unit)}"
+        )
+    return classes[state] if state >= 0 else None
+
+
 def explain_member(predictor: Predictor, cohort: Cohort, row: int, part: str) -> Explanation:
     """One row of the cohort."""
-    patient, label = cohort.ids.iloc[row], cohort.labels[row]
+    patient, label = cohort.ids.iloc[row], cohort.states[row]
     has_id = cohort.roles.patient_id is not None and patient != f"row {row + 1}"
     return explain_row(
         predictor,
         cohort.features.take([row]),
         patient=patient if has_id else None,
         row=row + 1,
-        recorded=cohort.classes.names[label] if label >= 0 else None,
+        recorded=recorded_as(cohort.classes.names, label, cohort.follow_up, row),
         part=part,
     )
 

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import numpy as np
 import pandas as pd
 
 from classifier.blocks import Block, Bullets, Cards, Paragraph, Table
@@ -49,6 +50,18 @@ def lead(explanation: Explanation) -> RiskPicture:
     ]
     headline = f"Risk of {disease}: {risk_text(risk)}"
     return RiskPicture(headline, [each for each in sentences if each], ill, f"{among}.")
+
+
+def course(explanation: Explanation) -> list[Block]:
+    """With a horizon, the equation's curve of this patient's risk over time."""
+    predictor = explanation.predictor
+    if not (model := predictor.printable):
+        return []
+    risks = np.array([explanation.verdict(model.kind.name)[1]] * 3)
+    if model.kind.name == predictor.recommended:
+        risks = explanation.lead[["low", "risk", "high"]].to_numpy(float)
+    figure = model.kind.course(model.estimator, risks, predictor.design.about)
+    return [figure] if figure else []
 
 
 def glance(explanation: Explanation) -> Cards:

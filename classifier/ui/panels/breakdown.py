@@ -34,6 +34,7 @@ def show_glance(explanation: Explanation) -> None:
     if cautions := patient.cautions(explanation):
         st.warning("  \n".join(map(md, cautions)))
     show.blocks([patient.glance(explanation)], "glance")
+    show.blocks(patient.course(explanation), "course")
     if remarks := patient.disagreement(explanation):
         show.note(" ".join(remarks))
 
