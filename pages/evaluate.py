@@ -7,7 +7,8 @@ from classifier.ui.panels import breakdown, estimates, planning, results
 from classifier.ui.workspace import workspace
 
 space = workspace()
-head = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+head = st.container(horizontal=True, vertical_alignment="center", gap="medium", key="head")
+st.html("<style>.st-key-head { padding-top: 0.6rem; }</style>")  # clear of the top bar
 head.title("Evaluate", anchor=False, width="content")
 study = space.study()
 with head:
@@ -41,4 +42,5 @@ with st.container(horizontal=True, vertical_alignment="center"):
         results.offer_to_finish(space, study)
     if judged:
         results.offer_risks(judged.evaluation, judged.ids)
-        show.note(f"{judged.note} “Plausibly” gives the 95% interval.")
+        with st.container():
+            show.note(f"{judged.note} “Plausibly” gives the 95% interval.")

@@ -89,6 +89,18 @@ def found_by_class(evaluation: Evaluation) -> go.Figure:
     return theme.class_bars("Found, of each class", shares, axis("", **_SHARE), ".0%")
 
 
+def compact(square: go.Figure, height: int) -> go.Figure:
+    """A square chart of one model, with its legend in the empty corner."""
+    corner = {"yref": "paper", "x": 1, "xanchor": "right", "y": 0.02, "bgcolor": "rgba(0,0,0,0)"}
+    return square.update_layout(
+        height=height,
+        margin_t=28,
+        legend=corner | {"orientation": "v"},
+        xaxis_constraintoward="left",
+        yaxis_constraintoward="bottom",
+    )
+
+
 def _square_roc(traces: list[theme.Trace]) -> go.Figure:
     chance = reference([0, 1], [0, 1], "Chance") | {"showlegend": False}
     x, y = axis("False alarms (1 − specificity)", **_ACROSS), axis("Sensitivity", **_UP)

@@ -24,7 +24,7 @@ from classifier.kinds.training import Trainer
 from classifier.phrases import as_class, counted, quoted, shorten
 from classifier.study.study import Study
 
-CHART_HEIGHT = 310
+CHART_HEIGHT = 295
 STRONGEST = 0.85  # beyond this share explained, Riley's formulas ask for next to nobody
 
 
@@ -84,7 +84,7 @@ def _cards(evaluation: Evaluation, study: Study) -> list[tuple[str, str, str]]:
         ]
     return [
         *shares,
-        ("AUC", auc_text(auc.value), f"\n{spread}; chance is 0.5, and perfect 1")
+        ("AUC", auc_text(auc.value), f"\n{spread}; chance is 0.5")
         if auc.defined
         else ("AUC", "Unknown", f"\n{auc.basis}"),
         ("Risks believable?", trust.answer, f"\n{trust.reason}"),
@@ -101,12 +101,12 @@ def _share_card(title: str, share: Estimate, whom: str) -> tuple[str, str, str]:
 def _curves(evaluation: Evaluation) -> list[Block]:
     if not evaluation.estimates[RECOMMENDED]["auc"].defined:
         return []
-    if evaluation.two_groups:
-        drawn = [draw(evaluation, 1, [RECOMMENDED]) for draw in (charts.roc, charts.calibration)]
-    else:
+    if not evaluation.two_groups:
         drawn = [charts.roc_by_class(evaluation), charts.found_by_class(evaluation)]
-    height = max(CHART_HEIGHT, 40 * len(evaluation.classes) + 130)
-    return [Figure(each.update_layout(height=height, margin_t=28)) for each in drawn]
+        height = CHART_HEIGHT + 20 * max(len(evaluation.classes) - 6, 0)
+        return [Figure(each.update_layout(height=height, margin_t=28)) for each in drawn]
+    drawn = [draw(evaluation, 1, [RECOMMENDED]) for draw in (charts.roc, charts.calibration)]
+    return [Figure(charts.compact(each, CHART_HEIGHT)) for each in drawn]
 
 
 def enough_patients(evaluation: Evaluation, study: Study) -> Finding:

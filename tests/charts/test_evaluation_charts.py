@@ -3,11 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from statsmodels.stats.proportion import proportion_confint
+from scipy.special import expit, logit
+from sklearn.metrics import roc_auc_score
 
 import classifier as c
 from classifier.charts import evaluation as charts
-from tests.charts.reading import BLUE, VERMILION, points, titles, trace
+from classifier.evaluation.current import CurrentTest
+from tests.charts.reading import BLUE, VERMILION, bars, points, titles, trace
+from tests.evaluation.made_up import judged
 
 MODELS = {"midpoint": "Midpoint vote", "logistic": "Logistic regression", "forest": "Random forest"}
 
@@ -32,7 +35,8 @@ def test_roc_has_false_alarms_across_and_sensitivity_up(ward_study, tested, mode
     figure = charts.roc(ward_study.on_test_rows, 1)
     assert titles(figure) == ("ROC curve", "False alarms (1 − specificity)", "Sensitivity")
     alarms, found, _ = at_each_threshold(tested[0], tested[1][model])
-    x, y = points(figure, MODELS[model])
+    x, y = points(figure, f"{MODELS[model]}, AUC {roc_auc_score(tested[0], tested[1][model]):.2f}")
+    assert (figure.layout.yaxis.scaleanchor, figure.layout.xaxis.constrain) == ("x", "domain")
     assert (x[0], y[0], x[-1], y[-1]) == pytest.approx((0, 0, 1, 1))
     assert y[1:] == pytest.approx(
         np.interp(np.add(x[1:], 1e-10), [0, *alarms], [0, *found]), abs=1e-6
@@ -51,23 +55,30 @@ def test_precision_is_that_of_the_first_threshold_to_find_so_many(ward_study, te
     assert points(figure, "Chance")[1] == pytest.approx([tested[0].mean()] * 2)
 
 
-def test_calibration_sets_the_share_who_are_ill_against_their_mean_risk(ward_study, tested):
-    figure = charts.calibration(ward_study.on_test_rows, 1)
+def test_the_calibration_curve_follows_the_true_risk_inside_its_band():
+    random = np.random.default_rng(0)
+    scores = random.normal(0, 1.5, 20_000)
+    ill = random.random(len(scores)) < expit(0.6 * scores - 1)
+    figure = charts.calibration(judged(ill, model=scores), 1)
     assert titles(figure)[1:] == ("Predicted risk", "Share who have the disease")
-    ill, risks = tested[0], tested[1]["logistic"]
-    bands, band = [], np.zeros(len(ill), bool)
-    for fifth in range(5):  # a band grows until it, and all that is above it, hold ten patients
-        band = band | (risks // 0.2 == fifth)
-        if fifth == 4 or min(band.sum(), (risks // 0.2 > fifth).sum()) >= 10:
-            bands, band = [*bands, band], np.zeros(len(ill), bool)
-    drawn = trace(figure, "Logistic regression")
-    assert len(bands) >= 3
-    assert drawn.x == pytest.approx([risks[band].mean() for band in bands])
-    assert drawn.y == pytest.approx([ill[band].mean() for band in bands])
-    ends = [proportion_confint(ill[band].sum(), band.sum(), method="wilson") for band in bands]
-    assert drawn.y - drawn.error_y.arrayminus == pytest.approx([low for low, _ in ends], abs=1e-4)
-    assert drawn.y + drawn.error_y.array == pytest.approx([high for _, high in ends], abs=1e-4)
+    x, y = np.array(points(figure, "Model"))
+    assert y == pytest.approx(expit(0.6 * logit(x) - 1), abs=0.03)
+    low, high = np.split(np.array(points(figure, "95% band")[1]), 2)
+    assert ((low < y) & (y < high[::-1]) & (high[::-1] - low < 0.15)).all()
     assert points(figure, "Ideal") == ([0, 1], [0, 1])
+
+
+def test_a_yes_or_no_test_is_a_point_and_a_score_a_curve():
+    ill, scores = np.repeat([True, False], 10), np.arange(20.0)[::-1]
+    calls = np.repeat([1, 0, 1, 0], [8, 2, 1, 9])
+    result = judged(ill, CurrentTest("smear", calls * 1.0, calls), model=scores - 6.5)
+    figure = charts.roc(result, 1, ["recommended"])
+    assert np.ravel(points(figure, "smear, AUC 0.85")) == pytest.approx([0.1, 0.8])
+    assert np.ravel(points(figure, "Threshold")) == pytest.approx([0.3, 1])
+    x, y = np.array(points(charts.decision_curve(result, 1), "Today's test: smear"))
+    assert y == pytest.approx(8 / 20 - 1 / 20 * x / (1 - x))
+    scored = judged(ill, CurrentTest("PSA", scores, None), model=scores)
+    assert min(points(charts.roc(scored, 1), "PSA, AUC 1.000")[1][1:]) == 1
 
 
 def test_net_benefit_is_cases_found_less_weighted_false_alarms(ward_study, tested):
@@ -102,7 +113,7 @@ def test_each_caption_goes_with_its_chart(ward_study):
     assert len(captions) == 7
     assert "nearer to the top left, the better" in captions["ROC curve"]
     assert "Higher is better" in captions["Precision and recall"]
-    assert "30% means that 30 of 100 have" in captions["Calibration, with 95% intervals"]
+    assert "30% means that 30 of 100 have" in captions["Calibration curve"]
     assert "above both grey lines" in captions["Decision curve"]
     assert "The less the two groups overlap" in captions["Risk by true outcome: random forest"]
 
@@ -113,8 +124,10 @@ def test_among_many_classes_the_chosen_one_stands_against_the_rest():
     marker = np.random.default_rng(0).normal(size=300) + 20 * (kinds == "c")
     cohort = c.Cohort.from_table(pd.DataFrame({"marker": marker, "kind": kinds}), label="kind")
     result = c.train(cohort, settings=c.Settings(trees=20)).on_test_rows
-    assert min(points(charts.roc(result, 2), "Random forest")[1][1:]) == 1
-    assert points(charts.roc(result, 0), "Random forest")[1][1] < 0.8
+    assert min(points(charts.roc(result, 2), "Random forest, AUC 1.000")[1][1:]) == 1
+    assert charts.roc(result, 0).data[0].y[1] < 0.8
+    assert min(points(charts.roc_by_class(result), "c, AUC 1.000")[1][1:]) == 1
+    assert bars(charts.found_by_class(result))["c"] == 1 > bars(charts.found_by_class(result))["a"]
     spread = charts.risk_by_outcome(result, 2, "forest")
     assert sum(points(spread, "c")[1][5:]) == pytest.approx(1)
     assert sum(points(spread, "All others")[1][:5]) == pytest.approx(1)

@@ -23,6 +23,7 @@ MISTAKES_PER_PAGE = 15
 
 # The answer has to fit a small laptop's screen.
 _ANSWER_STYLE = """<style>
+[data-testid="stMainBlockContainer"]:has(.st-key-answer) { padding-bottom: 0.5rem; }
 .st-key-answer, .st-key-answer [data-testid="stVerticalBlock"] { gap: 0.6rem; }
 .st-key-answer li { font-size: 0.85rem; line-height: 1.35; }
 .st-key-answer .cc-card { flex-basis: 9rem; padding: 0.4rem 0.7rem; }
