@@ -1,13 +1,14 @@
 """Whether one way of diagnosing really does better than another, on the same patients."""
 
 from dataclasses import replace
-from math import copysign, hypot, isnan, nan, sqrt
+from math import copysign, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
 
 from classifier.data.arrays import Floats, Mask
+from classifier.evaluation import refitting
 from classifier.evaluation.intervals import Estimate, Z
 from classifier.evaluation.measures import Outcomes
 from classifier.evaluation.ranking import influences
@@ -55,35 +56,20 @@ def in_auc(*pairs: tuple[Outcomes, Outcomes]) -> Difference:
 
 def in_flags(first: Outcomes, second: Outcomes, among: Mask) -> Difference:
     """The shares flagged among some rows: sensitivity among the diseased, else false alarms."""
-    if not among.any():
-        return Difference()
-    ours, theirs = (each.flagged[:, among].mean(axis=0) for each in (first, second))
-    # Bonett and Price's patient more on each side keeps the error honest where few disagree.
-    size = first.independent(among)
-    mean, square = ((ours - theirs) ** np.array([[1], [2]])).mean(axis=1) * size
-    variance = ((square + 2) / (size + 2) - (mean / (size + 2)) ** 2) / (size + 2)
-    error = sqrt(variance * _widening(first, second))
-    return Difference(float(ours.mean()), float(theirs.mean()), error)
+    return _weighted(first, second, [(among, 1.0)])
 
 
 def in_benefit(first: Outcomes, second: Outcomes, risk: float) -> Difference:
     """The net benefit of their diagnoses, to someone who would act from `risk` upward."""
-    found, alarms = (in_flags(first, second, rows) for rows in (first.diseased, ~first.diseased))
-    if isnan(found.error + alarms.error):
-        return Difference()
-    worth = float(first.diseased.mean())
-    cost = (1 - worth) * risk / (1 - risk)
-    return Difference(
-        worth * found.first - cost * alarms.first,
-        worth * found.second - cost * alarms.second,
-        hypot(worth * found.error, cost * alarms.error),
-    )
+    prevalence = float(first.diseased.mean())
+    cost = (1 - prevalence) * risk / (1 - risk)
+    return _weighted(first, second, [(first.diseased, prevalence), (~first.diseased, -cost)])
 
 
 def over_no_model(outcomes: Outcomes, risk: float) -> Difference:
     """The net benefit against the better of treating everyone and treating nobody."""
     treated = np.full(outcomes.flagged.shape, outcomes.diseased.mean() > risk)
-    return in_benefit(outcomes, replace(outcomes, flagged=treated), risk)
+    return in_benefit(outcomes, replace(outcomes, flagged=treated, widening=1.0), risk)
 
 
 def holm(p: Floats) -> Floats:
@@ -93,5 +79,25 @@ def holm(p: Floats) -> Floats:
     return corrected.clip(max=1)
 
 
+def _weighted(first: Outcomes, second: Outcomes, groups: list[tuple[Mask, float]]) -> Difference:
+    """A weighted sum of the shares that are flagged in some separate groups of rows."""
+    gains, variance = first.flagged * 1.0 - second.flagged, 0.0
+    weights = np.zeros(len(first.diseased))
+    for among, weight in groups:
+        if not among.any():
+            return Difference()
+        weights[among] = weight / among.mean()
+        # Bonett and Price's patient more on each side keeps the error honest where few disagree.
+        own, size = gains[:, among].mean(axis=0), first.independent(among)
+        mean, square = own.mean() * size / (size + 2), ((own**2).mean() * size + 2) / (size + 2)
+        variance += weight**2 * (square - mean**2) / (size + 2)
+    if first.widening > 1:
+        drift = refitting.drift(gains * weights, first.diseased * 1, first.patients, first.folds)
+        variance = variance * _widening(first, second) + drift**2
+    ours, theirs = (float((each.flagged * weights).mean()) for each in (first, second))
+    return Difference(ours, theirs, sqrt(variance))
+
+
 def _widening(first: Outcomes, second: Outcomes) -> float:
-    return max(first.widening, second.widening)
+    """What tells two refitted models apart is mostly noise, however strong their shared signal."""
+    return refitting.ON_NOISE if second.widening > 1 else first.widening

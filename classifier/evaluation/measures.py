@@ -1,6 +1,6 @@
 """The clinical measures of one model's predictions of one disease."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import exp, hypot, sqrt
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from scipy.special import expit, logit
 from sklearn.metrics import average_precision_score
 
 from classifier.data.arrays import Floats, Integers
+from classifier.evaluation import refitting
 from classifier.evaluation.intervals import (
     Estimate,
     Z,
@@ -96,8 +97,18 @@ class Outcomes:
         return effective_size(rows.astype(float), self.patients)
 
     def size(self, rows: NDArray[np.bool_] | Floats) -> float:
-        """How many they are worth to an interval, once refitting is allowed for."""
-        return self.independent(rows) / self.widening
+        """How many they are worth to a share. Repeats average out most of what refitting adds."""
+        return self.independent(rows) / (1 + (self.widening - 1) / len(self.folds) ** 2)
+
+    def refitted(self) -> "Outcomes":
+        """The same, with the widening that cross-validation calls for."""
+        sizes = self.independent(self.diseased), self.independent(~self.diseased)
+        return replace(self, widening=refitting.widening(auc(self).value, *sizes))
+
+    @property
+    def risk_widening(self) -> float:
+        """The widening for measures of the risks themselves."""
+        return max(self.widening, refitting.LEAST_FOR_RISKS) if self.widening > 1 else 1.0
 
 
 def all_measures(outcomes: Outcomes) -> dict[str, Estimate]:
@@ -112,14 +123,15 @@ def all_measures(outcomes: Outcomes) -> dict[str, Estimate]:
 
 def count_measures(outcomes: Outcomes) -> dict[str, Estimate]:
     """The measures that follow from the confusion matrix."""
-    diseased, flagged = outcomes.diseased.astype(float), outcomes.flagged.mean(axis=0)
+    diseased, flagged = outcomes.diseased.astype(float), outcomes.flagged.astype(float)
     healthy, cleared = 1 - diseased, 1 - flagged
     found, dismissed = diseased * flagged, healthy * cleared
     sensitivity = share(found, diseased, outcomes, NO_DISEASED)
     specificity = share(dismissed, healthy, outcomes, NO_HEALTHY)
     overlap = share(found, 1 - dismissed, outcomes, "nobody has the disease and nobody is flagged")
     f1 = (2 * part / (1 + part) for part in (overlap.value, overlap.low, overlap.high))
-    f1_basis = f"{count_text(found.sum())} found, {count_text((1 - found - dismissed).sum())} wrong"
+    n_found, n_wrong = (each.sum() / len(flagged) for each in (found, 1 - found - dismissed))
+    f1_basis = f"{count_text(n_found)} found, {count_text(n_wrong)} wrong"
     sizes = outcomes.size(diseased), outcomes.size(healthy)
     return {
         "accuracy": share(found + dismissed, diseased + healthy, outcomes, "there are no patients"),
@@ -141,11 +153,18 @@ def count_measures(outcomes: Outcomes) -> dict[str, Estimate]:
 
 
 def share(hits: Floats, among: Floats, outcomes: Outcomes, if_empty: str) -> Estimate:
-    """The weight of `hits` as a share of the weight of `among`."""
+    """The weight of `hits` as a share of the weight of `among`. Either may vary by repeat."""
+    hits, among = (np.broadcast_to(each, outcomes.folds.shape) for each in (hits, among))
     if not among.any():
         return Estimate(basis=if_empty)
-    basis = f"{count_text(hits.sum())} of {among.sum():,.0f}"
-    return wilson(min(float(hits.sum() / among.sum()), 1.0), outcomes.size(among), basis)
+    value, weights = min(float(hits.sum() / among.sum()), 1.0), among.mean(axis=0)
+    basis = f"{count_text(hits.sum() / len(hits))} of {weights.sum():,.0f}"
+    estimate = wilson(value, outcomes.size(weights), basis)
+    if outcomes.widening == 1:
+        return estimate
+    terms, classes = (hits - value * among) / among.mean(), outcomes.diseased.astype(np.intp)
+    drift = refitting.drift(terms, classes, outcomes.patients, outcomes.folds)
+    return refitting.with_drift(estimate, drift)
 
 
 def mean_of(parts: list[Estimate]) -> Estimate:
@@ -204,7 +223,8 @@ def auc(outcomes: Outcomes) -> Estimate:
     if np.isnan(placed).all():
         return Estimate(basis="no fold holds patients both with and without the disease")
     value = float(np.nanmean(placed).clip(0, 1))
-    low, high = auc_interval(value, outcomes.size(diseased), outcomes.size(~diseased))
+    sizes = outcomes.independent(diseased), outcomes.independent(~diseased)
+    low, high = auc_interval(value, *sizes, outcomes.widening)
     return Estimate(value, low, high, _both_counts(diseased))
 
 
@@ -212,17 +232,16 @@ def _average_precision(outcomes: Outcomes) -> Estimate:
     if not outcomes.diseased.any():
         return Estimate(basis=NO_DISEASED)
     value = np.mean([average_precision_score(outcomes.diseased, row) for row in outcomes.log_odds])
-    return wilson(
-        min(float(value), 1.0), outcomes.size(outcomes.diseased), _both_counts(outcomes.diseased)
-    )
+    size = outcomes.independent(outcomes.diseased) / outcomes.risk_widening
+    return wilson(min(float(value), 1.0), size, _both_counts(outcomes.diseased))
 
 
 def _brier(outcomes: Outcomes) -> Estimate:
     errors = ((outcomes.risks - outcomes.diseased) ** 2).mean(axis=0)
     value, basis = float(errors.mean()), _both_counts(outcomes.diseased)
     error = patient_error((errors - value) / len(errors), outcomes.patients)
-    error *= sqrt(outcomes.widening)
-    size = outcomes.size(np.ones(len(errors)))
+    error *= sqrt(outcomes.risk_widening)
+    size = outcomes.independent(np.ones(len(errors)))
     if not (error and 0 < value < 1):
         return wilson(value, size, basis)
     low, high = expit(logit(value) + np.array([-Z, Z]) * error / (value * (1 - value)))
@@ -236,11 +255,11 @@ def _calibration(outcomes: Outcomes) -> dict[str, Estimate]:
         slope = intercept = Estimate(basis=NO_HEALTHY if diseased.any() else NO_DISEASED)
         return {"calibration_slope": slope, "calibration_intercept": intercept}
     targets, ones = np.tile(diseased, len(scores)).astype(float), np.ones(scores.size)
-    independent = outcomes.size(np.ones(len(diseased))) / scores.size
+    independent = outcomes.independent(np.ones(len(diseased))) / scores.size
 
-    def last_weight(terms: list[Floats], offset: Floats | float) -> Estimate:
+    def last_weight(terms: list[Floats], offset: Floats | float, widening: float) -> Estimate:
         weights, information = fit_logistic(np.array(terms), targets, offset)
-        reach = Z * sqrt(abs(np.linalg.pinv(information * independent)[-1, -1]))
+        reach = Z * sqrt(widening * abs(np.linalg.pinv(information * independent)[-1, -1]))
         value = float(weights[-1])
         return Estimate(value, value - reach, value + reach, _both_counts(diseased))
 
@@ -250,10 +269,12 @@ def _calibration(outcomes: Outcomes) -> dict[str, Estimate]:
     elif ill.min() >= well.max() or ill.max() <= well.min():
         slope = Estimate(basis="the risks separate the two groups completely")
     else:
-        slope = last_weight([ones, scores.ravel()], 0.0)
+        slope = last_weight([ones, scores.ravel()], 0.0, outcomes.risk_widening)
+        if outcomes.widening > refitting.MOST_FOR_SLOPE:
+            slope = Estimate(slope.value, basis="no interval, as the folds' models vary too much")
     return {
         "calibration_slope": slope,
-        "calibration_intercept": last_weight([ones], scores.ravel()),
+        "calibration_intercept": last_weight([ones], scores.ravel(), 1.0),
     }
 
 

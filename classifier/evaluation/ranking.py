@@ -38,12 +38,14 @@ def fold_placements(scores: Floats, folds: Integers, diseased: Mask) -> Floats:
     return np.nansum(placed, axis=0) / np.where(counts, counts, nan)
 
 
-def auc_interval(value: float, n_diseased: float, n_healthy: float) -> tuple[float, float]:
+def auc_interval(
+    value: float, n_diseased: float, n_healthy: float, widening: float = 1.0
+) -> tuple[float, float]:
     """Newcombe's score interval, which unlike DeLong's keeps its width at an AUC of 1."""
 
     def beyond(true: float) -> float:
         others = ((n_diseased + n_healthy) / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
-        return (value - true) ** 2 - Z**2 * true * (1 - true) * (1 + others) / (
+        return (value - true) ** 2 - widening * Z**2 * true * (1 - true) * (1 + others) / (
             n_diseased * n_healthy
         )
 

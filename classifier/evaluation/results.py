@@ -18,7 +18,6 @@ from classifier.evaluation.current import Contest, CurrentTest, contest
 from classifier.evaluation.difference import Difference
 from classifier.evaluation.intervals import Estimate
 from classifier.evaluation.measures import Outcomes
-from classifier.evaluation.refitting import widening
 
 BASELINE = "commonest"
 BASELINE_TITLE = "Always the commonest class"
@@ -147,7 +146,7 @@ class Evaluation:
                 self.truth == disease, self.patients, called == disease, scores, self.folds
             )
             if self.cross_validated and model != BASELINE:
-                made = replace(made, widening=widening(made))
+                made = made.refitted()
             self._outcomes[model, disease] = made
         return self._outcomes[model, disease]
 
@@ -228,8 +227,8 @@ class Evaluation:
         outcomes, found = self.outcomes(model, disease), {}
         for name, rows in _subgroups(column.iloc[self.rows]).items():
             part = outcomes.only(rows)
-            part = replace(part, folds=0 * part.folds)  # its folds are too small to rank within
-            found[name] = measures.count_measures(part) | {"auc": measures.auc(part)}
+            pooled = replace(part, folds=0 * part.folds)  # its folds are too small to rank within
+            found[name] = measures.count_measures(part) | {"auc": measures.auc(pooled)}
         return found
 
     def _in_auc(self, first: str, second: str) -> Difference:
@@ -247,7 +246,12 @@ class Evaluation:
         return {
             key: Estimate(mean.value, basis="mean over classes") for key, mean in means.items()
         } | {
-            "accuracy": measures.share(self.right(model), np.ones(len(self.truth)), commonest, ""),
+            "accuracy": measures.share(
+                self.predictions[model].called == self.truth,
+                np.ones(len(self.truth)),
+                commonest,
+                "",
+            ),
             "balanced_accuracy": means["sensitivity"],
         }
 

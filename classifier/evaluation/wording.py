@@ -13,8 +13,9 @@ STATISTICS = (
     "F1 and average precision, Simel's for likelihood ratios, Newcombe's score interval for the "
     "AUC, a logit interval for the Brier score, and Wald's for calibration. In cross-validation, "
     "all that learns from data was refitted within each fold, including the choice of the "
-    "recommended model, and variances were multiplied by a factor between 1 and 2 to allow for "
-    "that refitting. Models were compared on the same patients in AUC, by DeLong's method, and in "
+    "recommended model. To allow for that refitting, variances were multiplied by a factor from 1 "
+    "for a clear signal to 2 for noise, which was set by simulation, and proportions also took "
+    "in the variation of the threshold between folds. Models were compared on the same patients in AUC, by DeLong's method, and in "
     "net benefit, by Bonett and Price's paired differences of proportions, with Holm's correction. "
     "Calibration curves were smoothed with a Gaussian kernel."
 )

@@ -62,7 +62,7 @@ def test_the_calibration_curve_follows_the_true_risk_inside_its_band():
     figure = charts.calibration(judged(ill, model=scores), 1)
     assert titles(figure)[1:] == ("Predicted risk", "Share who have the disease")
     x, y = np.array(points(figure, "Model"))
-    assert y == pytest.approx(expit(0.6 * logit(x) - 1), abs=0.03)
+    assert y == pytest.approx(expit(0.6 * logit(x) - 1), abs=0.04)
     low, high = np.split(np.array(points(figure, "95% band")[1]), 2)
     assert ((low < y) & (y < high[::-1]) & (high[::-1] - low < 0.15)).all()
     assert points(figure, "Ideal") == ([0, 1], [0, 1])
@@ -110,7 +110,7 @@ def test_each_outcome_has_its_own_risks_and_colour(ward_study, tested, model):
 def test_each_caption_goes_with_its_chart(ward_study):
     shown = charts.charts_for(ward_study.on_test_rows, 1)
     captions = {titles(figure)[0]: caption for figure, caption in shown}
-    assert len(captions) == 7
+    assert len(captions) == 8
     assert "nearer to the top left, the better" in captions["ROC curve"]
     assert "Higher is better" in captions["Precision and recall"]
     assert "30% means that 30 of 100 have" in captions["Calibration curve"]

@@ -18,4 +18,6 @@ def judged(ill, current=None, cutoffs=None, **log_odds):
     predictions["recommended"] = predictions[first]
     both = with_baseline(predictions, {name: name.capitalize() for name in log_odds}, truth, 2)
     folds = np.zeros(predictions[first].called.shape, int)
-    return Evaluation("Test", ("well", "ill"), rows, truth, rows, folds, *both, first, current=current)
+    return Evaluation(
+        "Test", ("well", "ill"), rows, truth, rows, folds, *both, first, current=current
+    )

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, logit
@@ -43,7 +44,9 @@ def test_a_model_that_finds_nobody_is_not_ranked_first_for_its_accuracy():
 def test_a_recommended_model_that_trails_is_said_to():
     ill, scores = patients()
     blurred = scores + np.random.default_rng(1).normal(0, 2, len(ill))
-    assert "trails the sharp in AUC and net benefit" in said(judged(ill, blurred=blurred, sharp=scores))
+    assert "trails the sharp in AUC and net benefit" in said(
+        judged(ill, blurred=blurred, sharp=scores)
+    )
 
 
 @pytest.mark.parametrize(("size", "words"), [(3000, "It is useless"), (16, "too few to be sure")])
@@ -63,12 +66,19 @@ def test_noise_is_called_useless(size, words):
         (lambda z: z + 1, "cannot be believed: they are too high"),
         (lambda z: 2 * z + 0.4, "cannot be believed: they are too extreme"),
         (lambda z: z / 2 - 0.1, "cannot be believed: they are too cautious"),
-        (lambda z: z + 0.9 * np.cos(1.6 * z), "cannot be believed: they are off by"),
     ],
 )
 def test_what_is_wrong_with_the_risks_is_named(distort, words):
     ill, scores = patients()
     assert words in findings.trust(judged(ill, model=distort(scores)))
+
+
+def test_a_bent_curve_is_caught_though_its_slope_and_intercept_are_right():
+    random = np.random.default_rng(0)
+    scores = random.normal(0, 1.5, 5000)
+    ill = random.random(5000) < expit(scores + 0.8 * (np.abs(scores) - 1.1))
+    line = sm.Logit(ill, sm.add_constant(scores)).fit(disp=False)
+    assert "they are off by" in findings.trust(judged(ill, model=line.fittedvalues))
 
 
 def test_right_risks_are_not_vouched_for_on_a_few_patients():
@@ -133,7 +143,11 @@ def test_each_patients_risk_is_the_mean_over_the_repeats():
 @given(st.integers(0, 2**31))
 def test_placements_give_each_folds_auc(seed):
     random = np.random.default_rng(seed)
-    scores, ill, folds = random.integers(0, 5, 40), random.random(40) < 0.3, random.integers(0, 4, 40)
+    scores, ill, folds = (
+        random.integers(0, 5, 40),
+        random.random(40) < 0.3,
+        random.integers(0, 4, 40),
+    )
     placed = ranking.placements(scores * 1.0, ill, folds)
     for rows in (folds == fold for fold in np.unique(folds)):
         if ill[rows].all() or not ill[rows].any():
@@ -205,3 +219,12 @@ def test_the_users_trade_off_weighs_the_net_benefit(clinic_study):
     study = clinic_study.with_thresholds({"recommended": c.Threshold(false_alarms=9)})
     assert study.on_test_rows.acting_risk == pytest.approx(0.1)
     assert "worth 9 false alarms" in said(study.on_test_rows)
+
+
+def test_compares_ranking_is_set_beside_the_answer():
+    ill, scores = patients(400)
+    board = pd.DataFrame({"roc_auc": [0.71, 0.93]}, ["LDA", "Tree"])
+    sentence = performance.beside_comparison(judged(ill, model=scores), board, "F1")
+    here = roc_auc_score(ill, scores)
+    assert f"“LDA” ranks first of 2 (AUC 0.71, against {here:.2f} here)" in sentence
+    assert "other pipelines by F1" in sentence

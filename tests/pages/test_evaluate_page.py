@@ -5,18 +5,39 @@ VIEW = "evaluation view"
 
 @pytest.fixture
 def evaluating(example):
+    example.space.choose(repeats=1, folds=3)
     return example.go("evaluate")
 
 
-def test_the_verdict_comes_first_and_both_estimates_are_named(evaluating):
-    assert evaluating.app.markdown[0].value.startswith("- Midpoint vote finds 86")
-    assert "on 57 patients kept out of training" in evaluating.text
-    assert "undefined<small>the model flags nobody" in evaluating.text
-    evaluating.space.choose(repeats=1, folds=3)
+def test_the_cross_validated_answer_comes_first(evaluating):
     assert (
-        "1 × 3-fold cross-validation of these settings on all 569"
-        in evaluating.set("Judge", "Cross-validation").text
+        evaluating.app.markdown[0].value.replace("\\", "").startswith("Recommended: Risk equation.")
     )
+    assert "1 × 3-fold cross-validation of these settings on all 569" in evaluating.text
+    scores = evaluating.space.cross_validation().scores.loc["recommended"]
+    assert f"Finds<strong>{100 * scores['sensitivity']:.0f} of 100" in evaluating.text
+    assert f"alarms<strong>{100 - 100 * scores['specificity']:.0f} of 100" in evaluating.text
+    assert "Enough patients?<strong>Probably" in evaluating.text
+    assert list(evaluating.charts) == ["ROC curve", "Calibration curve"]
+    assert "F-measure" not in evaluating.text
+    assert "undefined<small>the model flags nobody" in evaluating.open(VIEW, "Measures").text
+    evaluating.open(VIEW, "Answer").set("Judge", "Held-out test rows")
+    assert "on 57 patients kept out of training" in evaluating.text
+    assert "Too few</strong><small>21 with" in evaluating.text
+
+
+def test_a_test_set_of_the_users_own_comes_first(example):
+    example.space.change("plan", first_rows=338)
+    assert "on 231 patients kept out of training" in example.go("evaluate").text
+    assert not example.space.has_cross_validated()
+
+
+def test_finishing_trains_on_everyone_and_can_be_undone(evaluating):
+    evaluating.set("Judge", "Held-out test rows").click("Finish on all patients")
+    assert len(evaluating.space.study().split.test) == 0
+    assert evaluating.widget("Judge").options == ["Cross-validation", "External file"]
+    assert "on all 569 patients" in evaluating.text
+    assert len(evaluating.click("Finished on all").space.study().split.test) == 57
 
 
 def test_every_chart_is_drawn(evaluating):
@@ -25,9 +46,9 @@ def test_every_chart_is_drawn(evaluating):
     assert [title.split()[0] for title in titles] == [
         "ROC",
         "Precision",
-        "Calibration,",
+        "Calibration",
         "Decision",
-        *["Risk"] * 3,
+        *["Risk"] * 4,
     ]
 
 
@@ -38,27 +59,27 @@ def test_subgroups_of_a_number_are_its_quarters(evaluating):
 
 
 def test_a_mistake_is_one_click_from_its_votes(evaluating):
+    evaluating.set("Judge", "Held-out test rows")
     patient = evaluating.open(VIEW, "Mistakes").app.main.button[0].label
     assert evaluating.click(patient).widget("Patient ID").value == patient
 
 
 def test_a_threshold_holds_on_every_page(evaluating):
-    before = evaluating.text
-    evaluating.open(VIEW, "Thresholds").set("Random forest", "From a risk that I set").set(
-        "Risk", 0.01
-    )
-    assert "a risk of 1.0% or more" in evaluating.text
-    assert evaluating.app.markdown[0].value not in before
-    assert "at your threshold" in evaluating.go("train").text
+    before = evaluating.text.partition("Finds<strong>")[2][:9]
+    evaluating.open(VIEW, "Thresholds").set("Risk equation", "From a risk that I set")
+    evaluating.app.slider(key="equation risk").set_value(0.01)
+    assert "a risk of 1.0% or more" in evaluating.run().text
+    assert evaluating.open(VIEW, "Answer").text.partition("Finds<strong>")[2][:9] != before
+    assert "worth 99 false alarms" in evaluating.text
     results = evaluating.space.study().classify(evaluating.space.source.table)
-    patient = results.query("0.01 < forest_risk < 0.05")["patient"].iloc[0]
-    assert (
-        "Random forest says M at a risk of"
-        in evaluating.go("patient").set("Patient ID", patient).text
-    )
+    patient = results.query("0.01 < recommended_risk < 0.05").iloc[0]
+    assert patient["recommended_diagnosis"] == "M"
+    shown = evaluating.go("patient").set("Patient ID", patient["patient"]).text
+    assert "a risk of 1.0% or more" in shown
 
 
 def test_the_sweep_shows_test_rows_only_on_request(example):
+    example.space.choose(repeats=1, folds=2)
     example.open("Try many learning rates and epochs")
     assert "Test accuracy" not in example.charts
     rate = example.click("Use the best").widget("Learning rate").value
@@ -77,7 +98,8 @@ def test_sample_size_follows_its_assumption(evaluating):
 
 
 def test_an_external_file_gets_the_same_views(user, clinic):
-    user.upload(clinic[:150]).go("evaluate").set("Judge", "External file")
+    user.upload(clinic[:150]).space.choose(repeats=1, folds=2)
+    user.go("evaluate").set("Judge", "External file")
     assert "not external" in user.upload(clinic).text
     user.upload(clinic[150:].rename(columns={"diagnosis": "truth"})).set("diagnosis", "truth")
     assert "on 90 patients from another file" in user.text

@@ -43,15 +43,20 @@ def test_a_held_out_fold_shapes_nothing_that_judges_it(clinic):
 
     fold = first_fold(clinic)
     clinic.loc[fold.rows[1:], ["age", "marker"]] *= 50
-    for name, (output, calibration) in first_fold(clinic).outputs.items():
-        assert calibration == fold.outputs[name][1]
-        assert output.log_odds[0] == fold.outputs[name][0].log_odds[0]
+    changed = first_fold(clinic)
+    assert changed.recommended == fold.recommended
+    for name, output in changed.outputs.items():
+        assert changed.models[name].calibration == fold.models[name].calibration
+        assert output.log_odds[0] == fold.outputs[name].log_odds[0]
 
 
 def test_scores_agree_with_scikit_learn_fold_by_fold(wdbc):
     result = c.cross_validate(c.Cohort.from_table(wdbc), 2, 5, QUICK)
-    assert result.scores.index.tolist() == ["midpoint", "logistic", "forest"]
-    for name in result.models:
+    assert result.scores.index.tolist() == [
+        *c.train(c.Cohort.from_table(wdbc), None, QUICK).models,
+        "recommended",
+    ]
+    for name in result.scores.index:
         called, log_odds = result.predictions[name]
         folds = [(repeat, result.folds[repeat] == fold) for repeat in range(2) for fold in range(5)]
         auc = np.mean(
@@ -114,14 +119,16 @@ def test_one_threshold_holds_everywhere(wdbc, wdbc_study):
 
 def test_the_verdict_follows_the_figures(wdbc):
     cohort = c.Cohort.from_table(wdbc, features=wdbc.columns[2:12])
-    sentences = verdict(c.train(cohort, c.SplitPlan(first_rows=338)).on_test_rows)
-    assert sentences[0] == (
-        "Midpoint vote finds 95 (plausibly 85 to 98) of 100 patients with “M”, "
-        "and wrongly alarms 9 (plausibly 5 to 14) of 100 with “B”."
+    study = c.train(cohort, c.SplitPlan(first_rows=338))
+    ill = wdbc["diagnosis"][338:] == "M"
+    flagged = study.classify(wdbc[338:])["recommended_diagnosis"] == "M"
+    first = verdict(study.on_test_rows)[0]
+    assert first.startswith(
+        f"The recommended model, the risk equation, finds {100 * flagged[ill].mean():.0f} ("
     )
-    assert "“B”, the commonest class, is right for 76 of 100" in sentences[3]
+    assert f"“M”, and wrongly alarms {100 * flagged[~ill].mean():.0f} (" in first
     useless = c.cross_validate(c.Cohort.from_table(noise(100, 5, 0)), 1, 5, QUICK)
-    assert "No model is clearly right more often" in verdict(useless)[3]
+    assert "useless" in verdict(useless)[1]
 
 
 def test_external_validation_and_its_subgroups(clinic):
