@@ -127,7 +127,8 @@ def precision_recall(evaluation: Evaluation, disease: int) -> go.Figure:
 
 def calibration(evaluation: Evaluation, disease: int, models: list[str] | None = None) -> go.Figure:
     """Smooth curves, with the 95% band of the recommended model. Small risks fill the frame."""
-    traces, top = [], 0.0
+    traces: list[theme.Trace] = []
+    top = 0.0
     for name in models or evaluation.models:
         curve = curves.calibration(evaluation.outcomes(name, disease))
         predicted, observed, low, high = (curve[key].to_numpy() for key in curve.columns[:4])

@@ -89,8 +89,12 @@ class Outcomes:
     def only(self, rows: Integers) -> "Outcomes":
         """The outcomes of some rows."""
         patients = np.unique(self.patients[rows], return_inverse=True)[1]
-        by_repeat = (each[:, rows] for each in (self.flagged, self.log_odds, self.folds))
-        return Outcomes(self.diseased[rows], patients, *by_repeat, self.widening)
+        flagged, log_odds, folds = (
+            self.flagged[:, rows],
+            self.log_odds[:, rows],
+            self.folds[:, rows],
+        )
+        return Outcomes(self.diseased[rows], patients, flagged, log_odds, folds, self.widening)
 
     def independent(self, rows: NDArray[np.bool_] | Floats) -> float:
         """How many independent patients these rows are worth."""

@@ -14,12 +14,12 @@ from classifier.data.arrays import Floats, Integers
 from classifier.evaluation.intervals import Estimate, Z
 
 ON_NOISE = 2.0
-# An AUC so many standard errors above chance is halfway from pure noise to a settled model.
-HALFWAY = 4.0
+# In standard errors of the AUC above chance: what noise reaches, and halfway to a settled model.
+BY_LUCK, HALFWAY = 2.0, 5.0
 # Measures of the risks themselves also vary with the final model's own calibration.
 LEAST_FOR_RISKS = 1.5
 # With more widening, the final model's calibration slope can lie anywhere.
-MOST_FOR_SLOPE = 1.5
+MOST_FOR_SLOPE = 1.7
 
 
 def widening(auc: float, n_diseased: float, n_healthy: float) -> float:
@@ -31,7 +31,8 @@ def widening(auc: float, n_diseased: float, n_healthy: float) -> float:
     if not auc > 0.5:
         return ON_NOISE
     error = sqrt((n_diseased + n_healthy + 1) / (12 * n_diseased * n_healthy))
-    return 1 + (ON_NOISE - 1) / (1 + ((auc - 0.5) / error / HALFWAY) ** 2)
+    signal = max((auc - 0.5) / error - BY_LUCK, 0) / (HALFWAY - BY_LUCK)
+    return 1 + (ON_NOISE - 1) / (1 + signal**2)
 
 
 def drift(terms: Floats, classes: Integers, patients: Integers, folds: Integers) -> float:

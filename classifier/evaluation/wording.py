@@ -15,9 +15,9 @@ STATISTICS = (
     "all that learns from data was refitted within each fold, including the choice of the "
     "recommended model. To allow for that refitting, variances were multiplied by a factor from 1 "
     "for a clear signal to 2 for noise, which was set by simulation, and proportions also took "
-    "in the variation of the threshold between folds. Models were compared on the same patients in AUC, by DeLong's method, and in "
-    "net benefit, by Bonett and Price's paired differences of proportions, with Holm's correction. "
-    "Calibration curves were smoothed with a Gaussian kernel."
+    "in the variation of the threshold between folds. Models were compared on the same patients "
+    "in AUC, by DeLong's method, and in net benefit, by Bonett and Price's paired differences of "
+    "proportions, with Holm's correction. Calibration curves were smoothed with a Gaussian kernel."
 )
 
 
