@@ -46,6 +46,7 @@ def test_reading_can_be_overridden_even_after_a_refusal(user, clinic):
 def test_a_separate_test_file_replaces_the_split(user, clinic):
     user.upload(clinic[:200]).open(SPLIT).set("How to split", "A separate test file")
     assert "no column for “age”" in user.upload(clinic[200:].drop(columns="age"), "Test file").text
+    assert "answer the questions at the top" in user.text
     user.upload(clinic[200:].iloc[:, ::-1].rename(columns=str.upper), "Test file")
     assert "200 rows train the models and 40 test them" in user.text
     assert "on 40 patients" in user.go("evaluate").text
@@ -207,7 +208,7 @@ def test_a_file_that_is_not_unicode_trains_only_once_its_letters_are_confirmed(u
     assert "spelled right: “vìk”" in user.upload(data).text
     assert not user.app.success
     assert "vìk" in user.click("Yes, they are right").space.cohort().features
-    user.upload(data).set("Encoding", "windows-1250").click("Replace the study")
+    user.upload(data).set("If not, the right", "windows-1250").click("Replace the study")
     assert "věk" in user.space.cohort().features
 
 

@@ -13,7 +13,7 @@ from classifier.study.source import Request, Source, Upload
 from classifier.study.study_file import EXTENSION
 from classifier.ui import intake, show, widgets
 from classifier.ui.escaping import md
-from classifier.ui.panels.reading import describe_reading, first_rows, reading_options
+from classifier.ui.panels.reading import describe_reading, encodings, first_rows, reading_options
 from classifier.ui.workspace import Workspace
 
 
@@ -95,22 +95,30 @@ def _offer(space: Workspace, incoming: Request | Upload | None) -> None:
 
 
 def _ask_about_encoding(space: Workspace, request: Request, reading: Reading) -> None:
-    encoding = reading.layout.encoding
-    cells = quoted(shown_as(reading.accented, encoding))
-    confirmed = replace(request, options=replace(request.options, encoding=encoding))
-    with st.container(border=True):
-        st.warning(
-            md(
-                f"{quoted([request.upload.name])} does not say how its accented letters are "
-                f"stored. Are these spelled right: {cells}? If not, choose another encoding."
-            )
+    def read_as(encoding: str | None) -> None:
+        _offer(space, replace(request, options=replace(request.options, encoding=encoding)))
+
+    assumed, titles = reading.layout.encoding, encodings(reading)
+    box = st.container(border=True)
+    box.warning(
+        md(
+            f"{quoted([request.upload.name])} does not say how its accented letters are stored. "
+            f"Are these spelled right: {quoted(shown_as(reading.accented, assumed))}?"
         )
-        with st.container(horizontal=True):
-            st.button(
-                "Yes, they are right", on_click=_offer, args=(space, confirmed), type="primary"
-            )
-            st.button("Dismiss", on_click=_offer, args=(space, None))
-        _offer_options(space, request, reading)
+    )
+    line = box.container(horizontal=True, vertical_alignment="bottom")
+    line.button("Yes, they are right", on_click=read_as, args=(assumed,), type="primary")
+    widgets.bound(
+        line.selectbox,
+        "If not, the right spelling",
+        None,
+        read_as,
+        options=list(titles),
+        format_func=titles.get,
+        index=None,
+        placeholder="Choose",
+    )
+    line.button("Dismiss", on_click=_offer, args=(space, None))
 
 
 def _ask_to_replace(space: Workspace, arrival: intake.Arrival, label: str) -> None:

@@ -139,7 +139,7 @@ def _choices(
             ("Header row", "header_row", detect | _header_rows(found.top)),
         ]
     if found.layout.encoding or options.encoding or not (is_read or sheets):
-        choices.append(("Encoding", "encoding", {_DETECT: "Not chosen"} | _encodings(found)))
+        choices.append(("Encoding", "encoding", {_DETECT: "Not chosen"} | encodings(found)))
     if found.has_repeats or options.repeats != "first":
         choices.append(("REDCap repeating instruments", "repeats", dict(_REPEATS)))
     return choices
@@ -154,7 +154,7 @@ def _header_rows(top: list[list[str]]) -> dict[Any, str]:
     return {_NO_HEADER: "None"} | (titles or {number: f"Row {number}" for number in range(1, 31)})
 
 
-def _encodings(found: Findings) -> dict[str, str]:
+def encodings(found: Findings) -> dict[str, str]:
     """Each with the file's own cells as it would spell them, so that the right one stands out."""
     return {
         encoding: shorten(f"{title}: {', '.join(shown_as(found.accented, encoding))}", 60)

@@ -1,9 +1,11 @@
 """Choosing which patients train, validate and test."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from classifier.data.matching import Answers
-from classifier.data.questions import Question
+from classifier.data.questions import OpenQuestion, Question
 from classifier.errors import InputError
 from classifier.study.source import Source
 from classifier.ui import show, widgets
@@ -48,6 +50,7 @@ def choose_split(space: Workspace, source: Source) -> None:
     if way == BY_FILE:
         label = "Test file, with the same columns"
         second_file.choose(space, "test", label, space.test_source, store_file)
+        _point_to_questions(space)
     left, middle, right = st.columns(3)
     if way == AT_RANDOM:
         share = {"min_value": 0.05, "max_value": 0.4, "step": 0.05, "format": "percent"}
@@ -93,6 +96,17 @@ def choose_split(space: Workspace, source: Source) -> None:
         help="The same seed gives the same split and the same models. Trying seeds until the "
         "test looks good makes it meaningless.",
     )
+
+
+def _point_to_questions(space: Workspace) -> None:
+    """They stand with all other questions, out of sight from here."""
+    with suppress(InputError):  # which the page reports where the outcome would be
+        try:
+            space.cohort()
+        except OpenQuestion:
+            st.warning(
+                "Nothing is trained yet. Please answer the questions at the top of this page."
+            )
 
 
 def ask_about_test_file(space: Workspace, questions: tuple[Question, ...]) -> bool:
