@@ -67,10 +67,10 @@ def adopt(space: Workspace, arrival: Arrival) -> None:
     """Make a file's study the one in use."""
     if not is_rereading(space, arrival):
         if not _completes(space, arrival):
-            space.external_source = None
+            space.external_source, space.notes = None, {}
         if arrival.saved and (external := arrival.saved.record.external) is not None:
             space.external_source = Source("The saved external file", external)
-        space.test_source, space.saved, space.notes = None, arrival.saved, {}
+        space.test_source, space.saved = None, arrival.saved
         space.untouched = arrival.choices
     elif arrival.choices.columns != space.choices.columns:
         space.untouched = replace(space.untouched, columns=arrival.choices.columns)

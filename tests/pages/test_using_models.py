@@ -46,7 +46,8 @@ def test_a_model_file_classifies_at_once_and_keeps_its_figures(user, saved, clin
     assert shown.filter(like="_diagnosis").equals(expected.filter(like="_diagnosis"))
     assert (shown["forest_risk"] / 100 - expected["forest_risk"]).abs().max() <= 0.001
     assert '"label": "Risk of cancer"' in user.app.dataframe[0].proto.columns
-    assert "Random forest finds" in user.go("evaluate").text
+    assert "Random forest" in user.go("evaluate").text
+    assert len(user.go("data").upload(clinic).go("classify").app.dataframe[0].value) == 240
 
 
 @pytest.mark.parametrize("table_first", [False, True])
