@@ -28,12 +28,12 @@ def effect_curve(name: str, effect: pd.DataFrame, disease: str) -> go.Figure:
     return theme.figure(f"Effect of {plain(name)}", traces, x, y, 290, showlegend=False)
 
 
-def risk_over_time(curves: pd.DataFrame, unit: str, outcome: str) -> go.Figure:
+def risk_over_time(curves: pd.DataFrame, unit: str) -> go.Figure:
     """`curves` has a row for each time, and the columns low, risk and high."""
     traces = _with_band(curves.index.to_numpy(), *curves.to_numpy().T)
     x = axis(f"Time in {unit}" if unit else "Time")
     y = axis("Risk by then", tickformat=".0%", rangemode="tozero")
-    title = f"How the risk of {plain(outcome, 50)} builds up"
+    title = "How this risk builds up over time"
     return theme.figure(title, traces, x, y, 260, showlegend=False)
 
 

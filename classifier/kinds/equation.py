@@ -57,7 +57,7 @@ class Equation(ModelKind):
             return None
         curves = estimator.risk_over_time(_scores(estimator, risks))
         caption = "The band is the 95% interval at the horizon, carried back in time."
-        return Figure(risk_over_time(curves, about.time_unit, about.classes[1]), caption)
+        return Figure(risk_over_time(curves, about.time_unit), caption)
 
     def out_of_sample(
         self, estimator: Model, trainer: Trainer, settings: Settings, progress: Progress
