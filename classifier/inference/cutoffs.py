@@ -14,7 +14,8 @@ def choose_cutoff(ranked: Floats, diseased: Mask, wanted: float) -> tuple[float,
     """The side (1 if higher means disease, else -1) and the cutoff, for values in rising order.
 
     A row is flagged if side × value ≥ side × cutoff. The cutoff lies halfway between two values;
-    among equally good ones it is the most sensitive. NaN without both classes.
+    among equally good ones it is the most sensitive. If only flagging everyone would reach what is
+    wanted, it is the last one before that. NaN without both classes.
     """
     size, n_ill = len(ranked), diseased.sum()
     n_well = size - n_ill
@@ -34,10 +35,10 @@ def choose_cutoff(ranked: Floats, diseased: Mask, wanted: float) -> tuple[float,
             youden = found * n_well - (flagged - found) * n_ill
             if wanted and found >= wanted * n_ill - 1e-9:
                 return side, ranked[place] / 2 + ranked[place - side] / 2
-            if youden >= best:
+            if wanted or youden >= best:
                 best, cutoff = youden, ranked[place] / 2 + ranked[place - side] / 2
         place -= side
-    return side, ranked[place] if wanted else cutoff
+    return side, cutoff
 
 
 @kernel()

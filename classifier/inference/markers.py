@@ -205,9 +205,7 @@ def _category(
 def _name_yes_or_no(values: Floats, side: Floats, cutoff: Floats, flagged: Any) -> None:
     """A column of 0 and 1 flags one of them, rather than values beyond a half."""
     binary = ((values == 0) | (values == 1) | np.isnan(values)).all(axis=1)
-    halved = binary & (cutoff == 0.5)
-    flagged[binary] = "any value"
-    flagged[halved], cutoff[halved] = np.where(side[halved] > 0, "yes", "no"), side[halved] > 0
+    flagged[binary], cutoff[binary] = np.where(side[binary] > 0, "yes", "no"), side[binary] > 0
 
 
 def _wilson_ends(share: float, size: float) -> tuple[float, float]:

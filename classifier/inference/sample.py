@@ -41,11 +41,14 @@ class Sample:
         """By default, all features of all usable rows. Today's test may be named among them."""
         names = find_features(cohort, features)
         rows = cohort.usable if rows is None else rows
-        table = cohort.features
+        table, worded = cohort.features, list(cohort.roles.categorical)
         if cohort.current_test in names and cohort.current_test not in table:
-            table = pd.concat([table, _todays_results(cohort)], axis=1)
+            today = _todays_results(cohort)
+            table = pd.concat([table, today], axis=1)
+            if today.dtype == "category":
+                worded.append(str(today.name))
         table = table if features is None else table[list(names)]
-        categorical = np.array([dtype.name == "category" for dtype in table.dtypes], bool)
+        categorical = table.columns.isin(worded)
         values, categories = np.empty((len(names), len(rows))), {}
         values[~categorical] = table.loc[:, ~categorical].to_numpy(float).T.take(rows, axis=1)
         for place in np.flatnonzero(categorical).tolist():

@@ -19,7 +19,7 @@ def class_names(cohort: Cohort) -> tuple[str, ...]:
 
 def p_text(p: float) -> str:
     """Such as "p = 0.008". Rounding never carries a value across 0.05."""
-    return f"p {p_cell(p)}" if p < 0.001 else f"p = {p_cell(p)}"
+    return "p < 0.001" if p < 0.001 else f"p = {p_cell(p)}"
 
 
 def p_cell(p: float) -> str:
@@ -27,7 +27,7 @@ def p_cell(p: float) -> str:
     if isnan(p):
         return ""
     if p < 0.001:
-        return "< 0.001"
+        return "<0.001"
     if p < 0.05:
         return f"{min(p, 0.049):.3f}"
     return f"{p:.3f}" if p < 0.055 else f"{p:.2f}"

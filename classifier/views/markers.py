@@ -80,6 +80,8 @@ def answer(found: Markers) -> str:
         f"finds {best['sensitivity']:.0%} of {quoted([disease])} and clears "
         f"{best['specificity']:.0%} of {quoted([healthy])}, by cross-validation."
     )
+    if round(best["sensitivity"], 2) < (found.sensitivity or 0):
+        text += f" That is short of the {found.sensitivity:.0%} wanted."
     if best["rows"] < len(found.cohort.usable):
         text += f" It is recorded in {best['rows']:,} of {len(found.cohort.usable):,} rows."
     if total > 1:
@@ -180,6 +182,7 @@ def methods(sensitivity: float | None) -> list[str]:
     rule = "Youden's, which has the highest sum of sensitivity and specificity"
     if sensitivity:
         rule = f"the most specific that found {100 * sensitivity:.3g}% of those with the disease"
+        rule += ", or failing that the most sensitive that did not flag everyone"
     return [
         "Each marker was judged alone in the rows where it was recorded, by its AUC in the "
         "direction that pointed to the disease, with Newcombe's 95% interval.",

@@ -107,7 +107,7 @@ def answer(found: Findings) -> str:
             f"{way}, {len(clear):,} of {counted(total, 'finding')} {_are(clear)} {linked}"
             f"{', above all' if len(clear) > 4 else ':'} {quoted(clear[:4])}."
         ]
-    if len(unsure) and total <= WIDE:
+    if len(unsure) and len(clear) <= 4 and total <= WIDE:
         names = quoted(unsure, 3)
         sentences.append(f"{names} may be (p < {LEVEL}), but among {total} that could be chance.")
     if found.adjusted and len(explained := _linked_only_alone(found)):
@@ -148,9 +148,12 @@ def _ratio(term: Any, prefix: str) -> str:
 
 
 def plot(found: Findings) -> list[Block]:
-    if found.evidence.empty:
+    """Of thousands of findings, some flukes always look convincing, so they are not drawn."""
+    cohort, terms = found.cohort, found.clearest_first
+    if _screened(found):
+        terms = terms[terms["feature"].map(found.evidence["fdr"]) < LEVEL]
+    if found.evidence.empty or terms.empty:
         return []
-    cohort = found.cohort
     caption = (
         f"Right of the dotted line, {quoted(class_names(cohort)[1:])} is more likely; left of it, "
         "less. An interval that crosses the line leaves the direction open. A crude ratio is for "
@@ -158,7 +161,7 @@ def plot(found: Findings) -> list[Block]:
     )
     if found.adjusted:
         caption += " An adjusted ratio holds the others fixed."
-    chart = forest_plot(found.clearest_first, class_names(cohort)[1], cohort.units)
+    chart = forest_plot(terms, class_names(cohort)[1], cohort.units)
     return [Figure(chart, caption)]
 
 
@@ -195,6 +198,8 @@ def table(found: Findings) -> Iterator[Block]:
                 rows, several, map(p_cell, terms[prefix + "overall_p"]), strict=True
             )
         ]
+    rates = terms["feature"].map(found.evidence["fdr"]).mask(terms["feature"].duplicated())
+    cells["False discovery rate"] = [p_cell(rate) for rate in rates]
     if notes:
         cells["Note"] = [str(notes.get(note, "")) for note in terms["note"]]
     names = [f"{row['feature']}\n{contrast_text(row, units)}" for row in rows]

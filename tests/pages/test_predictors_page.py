@@ -44,6 +44,14 @@ def test_the_fewest_features_are_chosen_without_the_test_rows(user):
     assert "of 11 findings" in user.go("predictors").open(VIEW, "Odds ratios").text
 
 
+def test_added_value_starts_from_todays_test(user):
+    user.upload(diagnosed(patients()))
+    user.space.change("columns", current_test="marker")
+    user.go("predictors").open(VIEW, "Added value")
+    assert "beyond “marker”" in user.set("What is new", ["age"]).text
+    assert "today&#x27;s test" in user.open(VIEW, "Each marker alone").text
+
+
 def test_many_classes_are_sent_to_the_data_page(user):
     table = patients().drop(columns="ill").assign(diagnosis=["eczema", "acne", "lichen"] * 100)
     user.upload(table)

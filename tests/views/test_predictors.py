@@ -96,6 +96,7 @@ def test_a_wide_table_is_screened_and_says_so():
     found = odds.find(cohort_of(table), NONE, 0)
     assert "1 of 2,500 findings is clearly linked to “cancer”: “gene 2400”" in odds.answer(found)
     assert "picked from 2,500, these lie too far from 1" in odds.cautions(found)[-1]
+    assert odds.plot(found)[0].chart.layout.yaxis.ticktext == ("gene 2400, per 0.5",)
 
 
 def test_the_best_marker_is_named_with_a_cutoff_in_its_unit():
@@ -109,6 +110,13 @@ def test_the_best_marker_is_named_with_a_cutoff_in_its_unit():
     assert "could well be luck" in markers.answer(
         markers.find(cohort_of(noise(0, 60, 500)), None, 0)
     )
+
+
+def test_a_yes_or_no_test_that_cannot_reach_the_wanted_sensitivity_says_so():
+    table = noise(0, 200, 1).assign(test=lambda t: t["ill"] * (np.arange(200) >= 24))
+    text = markers.answer(markers.find(cohort_of(table), 0.9, 0))
+    assert "“yes” as positive finds 88% of “cancer” and clears 100%" in text
+    assert "short of the 90% wanted" in text
 
 
 def test_a_count_gets_a_whole_cutoff():

@@ -50,7 +50,7 @@ def show_odds(space: Workspace, cohort: Cohort) -> None:
             chosen.adjusted,
             cohort.roles.features,
             lambda names: change(adjusted=names),
-            placeholder="Choose some, by what you know of the disease",
+            placeholder="Choose by clinical knowledge",
         )
         options = st.popover("Steps, references and gaps", icon=":material/tune:")
     with options:
