@@ -1,6 +1,6 @@
 """Odds ratios and single markers beside statsmodels and scikit-learn, and the tests' error rates.
 
-`python -m benchmarks.inference speed`, or `errors [simulations]`.
+`python -m benchmarks.inference speed`, `errors [simulations]` or `flukes [simulations]`.
 """
 
 import sys
@@ -17,6 +17,8 @@ from statsmodels.imputation.mice import MICE, MICEData
 from benchmarks.measure import race, show
 from classifier import Cohort
 from classifier.inference import added_value, fewest_features, odds_ratios, single_markers
+from classifier.study.predictor_choices import PredictorChoices
+from classifier.views import odds
 
 
 def measurements(rows, columns, gaps=0.0):
@@ -113,5 +115,18 @@ def errors(simulations="400"):
         error_rates(visits, gaps, int(simulations))
 
 
+def flukes(simulations="100"):
+    """How often the page finds something in a table of pure noise."""
+    for rows, columns in [(100, 10), (100, 30), (80, 1500)]:
+        random, outcomes = np.random.default_rng([rows, columns]), []
+        for _ in range(int(simulations)):
+            table = pd.DataFrame(random.normal(size=(rows, columns))).add_prefix("x")
+            cohort = Cohort.from_table(table.assign(ill=np.arange(rows) % 2), "ill", 1, None)
+            rates = odds.find(cohort, PredictorChoices(), 0).evidence["fdr"]
+            outcomes.append([rates.min() < odds.LEVEL, fewest_features(cohort).is_smaller])
+        linked, offered = np.mean(outcomes, axis=0)
+        print(f"{rows} × {columns}: linked {linked:.0%}; selection {offered:.0%}", flush=True)
+
+
 if __name__ == "__main__":
-    {"speed": speed, "errors": errors}[sys.argv[1]](*sys.argv[2:])
+    {"speed": speed, "errors": errors, "flukes": flukes}[sys.argv[1]](*sys.argv[2:])

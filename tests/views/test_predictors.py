@@ -96,7 +96,7 @@ def test_a_wide_table_is_screened_and_says_so():
     found = odds.find(cohort_of(table), NONE, 0)
     assert "1 of 2,500 findings is clearly linked to “cancer”: “gene 2400”" in odds.answer(found)
     assert "picked from 2,500, these lie too far from 1" in odds.cautions(found)[-1]
-    assert odds.plot(found)[0].chart.layout.yaxis.ticktext == ("gene 2400, per 0.5",)
+    assert odds.plot(found)[0].chart.layout.yaxis.ticktext == ("gene 2400, per 1",)
 
 
 def test_the_best_marker_is_named_with_a_cutoff_in_its_unit():
