@@ -13,8 +13,8 @@ study = space.study()
 if not space.source:
     files.describe_study_file(space)
 
-first, second = st.columns(2, border=True)
-third, fourth = st.columns(2, border=True)
+first, second = st.columns([5, 4], border=True)
+third, fourth = st.columns([5, 4], border=True)
 with first:
     saving.offer_study_file(space, study)
 with second:

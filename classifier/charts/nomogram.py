@@ -13,9 +13,9 @@ from classifier.phrases import shorten
 
 # Across, the unit is a point of the ruler. Down, it is a pixel.
 LEFT, RIGHT, NAMES_END = -46, 107, -7
-LETTER, SPACE = 1.4, 1.2
+LETTER, SPACE = 1.5, 1.8
 TICK, TEXT, BETWEEN = 4, 12, 4
-NAME_LETTERS, NAME_LINES, LABEL_LETTERS = 25, 2, 22
+NAME_LETTERS, NAME_LINES, LABEL_LETTERS = 24, 4, 22
 SLIGHT_TURN = 2  # points; a curve that turns back by no more stays on its line
 FRAME = 50
 
@@ -138,7 +138,7 @@ def _row(name: str, lines: list[Line], top: float, colour: str) -> tuple[list[th
             labels += [(m.centre, side * (TICK + TEXT / 2) - depth, m.label) for m in marks]
         depth += BETWEEN + (TEXT + TICK if line.below else 0)
     words = wrap(name, NAME_LETTERS, max_lines=NAME_LINES, placeholder="…") or [name]
-    first = top + TEXT + TICK - (len(words) - 1) * TEXT / 2
+    first = top + TEXT + TICK - (TEXT / 2 if words[1:] else 0)
     names = [(NAMES_END, -first - at * TEXT, text) for at, text in enumerate(words)]
     stroke = {"color": colour, "width": 1.5}
     traces = [
@@ -146,7 +146,7 @@ def _row(name: str, lines: list[Line], top: float, colour: str) -> tuple[list[th
         _texts(labels, "middle center", 10),
         _texts(names, "middle left", 11),
     ]
-    return traces, max(depth, -names[-1][1]) + BETWEEN
+    return traces, max(depth, BETWEEN - names[-1][1]) + BETWEEN
 
 
 def _strokes(line: Line, height: float) -> Iterator[tuple[float | None, float | None]]:

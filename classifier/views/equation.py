@@ -20,7 +20,8 @@ from classifier.views.points import Points, Scale
 MOST_PRINTED_ROWS = 300
 PRINTED_ERROR = 0.001  # in the log odds, from all the rounding of the curves together
 # Pixels in print. A sheet of Letter paper holds 950, and a fuller page is scaled down to fit.
-SHEET, MOST_HEIGHT, TITLE_AND_FOOT = 930, 1020, 130
+SHEET, MOST_HEIGHT, TITLE_AND_FOOT = 930, 1100, 60
+_COMPACT = "h1 { font-size: 1.5rem; } h1, p, figure, .cc-scroll { margin: 0.3rem 0; }"
 FEWER_FEATURES = (
     "The Predictors page finds the fewest features that do about as well, and switches to them in "
     "one click."
@@ -64,7 +65,7 @@ def nomogram_sheet(study: Study, *evaluations: Evaluation) -> str:
     account = Paragraph(provenance.in_brief(study, *evaluations), "note")
     blocks = [*require_nomogram(study), account]
     zoom = min(SHEET / (TITLE_AND_FOOT + sum(map(_height, blocks))), 1)
-    fitting = f"<style>@media print {{ main {{ zoom: {zoom:.2f}; }} }}</style></head>"
+    fitting = f"<style>@media print {{ {_COMPACT} main {{ zoom: {zoom:.2f}; }} }}</style></head>"
     page = markup.document(f"Risk of {provenance.outcome(study)}", blocks)
     return page.replace("</head>", fitting, 1)
 
@@ -215,12 +216,12 @@ def _height(block: Block) -> float:
     """About how many pixels a block takes in print, erring on the high side."""
     match block:
         case Figure(chart):
-            return chart.layout.height + 50
+            return chart.layout.height + 35
         case Table(cells):
             rows = zip(cells.index, cells.iloc[:, 0], strict=True)
-            return 50 + sum(7 + 14 * ceil(max(len(a) / 22, len(b) / 85)) for a, b in rows)
+            return 42 + sum(5 + 14 * ceil(max(len(a) / 26, len(b) / 90)) for a, b in rows)
         case Paragraph(text):
-            return 11 + 15 * ceil(len(text) / 100)
+            return 4 + 15 * ceil(len(text) / 100)
     raise TypeError(block)
 
 
@@ -239,7 +240,8 @@ def _how_to_read(study: Study, points: Points, unused: list[str]) -> Iterator[st
         )
     yield (
         "Rounding to points moves a risk read from the chart by at most "
-        f"{ceil(1000 * points.largest_error()) / 10:.1f} percentage points from the equation's."
+        f"{ceil(1000 * points.largest_error()) / 10:.1f} percentage points from the equation's, "
+        "if all roundings fall the same way."
     )
 
 

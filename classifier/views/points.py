@@ -52,7 +52,8 @@ class Points:
                 points = (effects[name] - lowest[name]) / per_point
                 listed = dict(zip(part, map(round, points.tolist()), strict=True))
                 scales[name] = Scale(listed, _ends(points.round() - points))
-        return cls(scales, intercept + sum(lowest.values()), per_point)
+        leaning = sum(sum(scale.errors) for scale in scales.values()) / 2  # the risks allow for it
+        return cls(scales, intercept + sum(lowest.values()) - per_point * leaning, per_point)
 
     @property
     def highest_total(self) -> int:
@@ -75,8 +76,8 @@ class Points:
         """How far a risk that is read off can be from the equation's, if all errors add up."""
         listed, totals = self.risks(), np.arange(0, self.highest_total + 0.05, 0.1)
         read = np.interp(totals, list(listed), list(listed.values()))
-        errors = np.sum([scale.errors for scale in self.scales.values()], axis=0)
-        exact = expit(self.base + self.per_point * (totals - errors[:, np.newaxis]))
+        reach = sum(np.ptp(scale.errors) for scale in self.scales.values()) / 2
+        exact = expit(self.base + self.per_point * np.array([totals - reach, totals + reach]))
         return float(np.abs(exact - read).max())
 
 

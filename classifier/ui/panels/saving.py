@@ -107,7 +107,7 @@ def describe_figures(space: Workspace, study: Study) -> None:
         waiting = st.empty()
         waiting.caption(
             "A calculator, nomogram or manuscript that you ask for now waits for the "
-            "cross-validation. Untick the box to have it sooner."
+            "cross-validation, for three minutes at most. Untick the box to have it sooner."
         )
         with show.problems():
             space.cross_validation()

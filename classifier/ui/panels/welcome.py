@@ -11,7 +11,7 @@ _STYLE = """
 .cc-steps p { margin: 0; }
 .cc-steps .cc-card { flex-basis: 14rem; }
 .cc-steps img { display: block; width: 100%; height: 9rem; margin: 0.4rem 0 0.8rem; }
-.cc-steps strong { font-size: 1.1rem; }
+.cc-steps .cc-card strong { font-size: 1.1rem; }
 """
 _OUTLINE = f'fill="none" stroke="{NEUTRAL}" stroke-width="1.5"'
 
@@ -26,7 +26,7 @@ def show() -> None:
             _table(),
         ),
         (
-            "See what predicts, and how well",
+            "See what predicts",
             "The models train at once and are tested on patients they have not seen. You get one "
             "risk for each patient, with its reasons.",
             _findings(),

@@ -40,7 +40,8 @@ function standardError(model, values) {
     else ownTerms(feature, values[at]).forEach((term, n) => (offsets[feature.first + n] += term));
   });
   const own = dot(model.variances, offsets.map(each => each ** 2));
-  const shared = dot(model.signs, model.factors.map(factor => dot(factor, offsets) ** 2));
+  const along = model.factors.map(factor => model.factorStep * dot(factor, offsets));
+  const shared = dot(model.signs, along.map(each => each ** 2));
   return Math.sqrt(total + Math.max(own + shared, 0));
 }
 

@@ -14,10 +14,11 @@ from classifier.study.model import FittedModel
 from classifier.study.study import Study
 
 Json = dict[str, Any]
+FACTOR_STEP = 1e-5  # the covariance is most of the file, and whole numbers are half as long
 
 
 def tables(study: Study, model: FittedModel, imputer: Imputer) -> Json:
-    """Lists of numbers by feature. None is about one patient, or links one column to another's."""
+    """Lists of numbers by feature. None of them is a patient's row."""
     estimator: RiskEquation = model.estimator
     sure, sizes = estimator.uncertainty_, study.design.class_sizes
     scale, (shared_noise, own_noise) = imputer._scale, imputer._usual_noise
@@ -40,6 +41,7 @@ def tables(study: Study, model: FittedModel, imputer: Imputer) -> Json:
         features.append(
             {"name": name, "first": int(estimator.terms_.firsts[column])} | own | drawing
         )
+    steps = (sure.factors / FACTOR_STEP).round().astype(int)
     is_recommended = study.recommended == model.kind.name
     return {
         "features": features,
@@ -50,7 +52,8 @@ def tables(study: Study, model: FittedModel, imputer: Imputer) -> Json:
         "floor": sure.floor,
         "centre": _short(sure.centre),
         "variances": _short(sure.variances[: estimator.terms_.n_dense]),
-        "factors": [_short(np.trim_zeros(row, "b"), 5) for row in sure.factors],
+        "factors": [np.trim_zeros(row, "b").tolist() for row in steps],
+        "factorStep": FACTOR_STEP,
         "signs": _short(sure.signs),
         "classes": study.design.classes.names,
         "threshold": model.calibration.lowest_log_odds(model.threshold),
