@@ -185,3 +185,15 @@ def test_the_fullest_nomogram_prints_on_one_page(show):
         page = show(html)
         for paper in ("A4", "Letter"):
             assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1
+
+
+def test_it_uses_the_users_own_words(show):
+    table, roles = TABLES["coded"](np.random.default_rng(3))
+    words = {"diagnosis": {"0": "well", "1": "ill"}, "grade": {"1": "low", "2": "mid", "3": "high"}}
+    study = train(table, **roles, names={"age": "Age"}, units={"age": "years"}, value_names=words)
+    page = show(calculator(study))
+    page.get_by_label("grade").select_option("high")
+    answer = enter(page, **{"Age (years)": "999", "glucose": "8"})
+    risk = study_of("coded").explain_values({"grade": 3, "glucose": 8}).verdict("equation")[1]
+    assert figures(answer)[0] == pytest.approx(risk, abs=0.001)
+    assert "would have “ill”" in answer

@@ -75,3 +75,12 @@ def test_many_classes_are_told_how_to_get_a_calculator(user, clinic, offered):
     assert user.go("report").text.count("A risk equation needs two groups") == 2
     assert "Manuscript for Word" in offered
     assert not {"Download the calculator", "Download the nomogram"} & set(offered)
+
+
+def test_too_many_features_for_a_nomogram_lead_to_the_predictors(example):
+    example.space.choose(report_cross_validation=False)
+    (link,) = example.go("report").app.get("page_link")
+    assert (link.proto.label, link.proto.page) == (
+        "Find fewer features for a nomogram",
+        "predictors",
+    )

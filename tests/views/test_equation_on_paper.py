@@ -2,7 +2,6 @@
 
 import math
 import re
-from dataclasses import replace
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -131,8 +130,7 @@ def test_the_drawn_risks_lie_under_their_totals_and_no_labels_overlap(name):
 
 
 def test_units_are_printed():
-    study = study_of("clinic")
-    study = replace(study, design=replace(study.design, units={"marker": "µg/L"}))
+    study = train(clinic(np.random.default_rng(3))[0], units={"marker": "µg/L"})
     assert "marker (µg/L)" in tables(printed(study))[0].index
     assert "marker (µg/L)" in drawn(nomogram(study))
     assert ">marker (µg/L)</label>" in calculator(study)

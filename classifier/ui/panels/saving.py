@@ -112,9 +112,8 @@ def describe_figures(space: Workspace, study: Study) -> None:
         with show.problems():
             space.cross_validation()
         waiting.empty()
-    titles = [
-        each.title for each in (*study.evaluations(*_evaluations(space)), *study.saved_summaries)
-    ]
+    titles = [each.title for each in study.evaluations(*_evaluations(space))]
+    titles += [each.title for each in study.saved_summaries]
     parts = list(dict.fromkeys(title.lower() for title in titles))
     if study.cohort and space.comparison():
         parts.append("the comparison")
