@@ -13,9 +13,8 @@ space = workspace()
 st.title("Data" if space.source else "Cancer Classifier", anchor=False)
 if not space.source:
     show.text(
-        "Train three diagnostic models on your own table of patients, see how good they are, and "
-        "see why each patient gets a diagnosis. Use the file as you have it: missing values, "
-        "categories and titles are fine."
+        "Build a risk model from your own table of patients. Use the file as you have it: missing "
+        "values, categories and titles are fine."
     )
 files.choose_file(space)
 if box := widgets.folded("Open saved models"):

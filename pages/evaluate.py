@@ -3,7 +3,7 @@
 import streamlit as st
 
 from classifier.ui import controls, show, widgets
-from classifier.ui.panels import breakdown, estimates, planning, results
+from classifier.ui.panels import breakdown, estimates, planning, results, thresholds
 from classifier.ui.workspace import workspace
 
 space = workspace()
@@ -24,7 +24,7 @@ if judged := estimates.judge(space, study, way):
         "Mistakes": lambda: results.show_mistakes(evaluation, judged.ids, judged.open_row),
     }
     if evaluation.two_groups:
-        views["Thresholds"] = lambda: planning.choose_thresholds(space, study)
+        views["Thresholds"] = lambda: thresholds.choose_thresholds(space, study)
     if study.cohort:
         views["Enough patients?"] = lambda: planning.show_sample_size(space)
     if study.cohort and not study.design.final:

@@ -39,7 +39,7 @@ def prepare_features(table: pd.DataFrame, roles: Roles, known: Profile | None = 
     """Floats and categories. With the profile of a trained model, each cell is read on its own."""
     chosen = table[list(roles.features)]
     categorical = {
-        name: _categories(chosen[name], _gap_codes(roles, name), known)
+        name: _categories(chosen[name], gap_codes_of(roles, name), known)
         for name in roles.categorical
     }
     continuous = chosen.drop(columns=list(categorical))
@@ -60,14 +60,16 @@ def prepare_features(table: pd.DataFrame, roles: Roles, known: Profile | None = 
     for name in edited.intersection(continuous.columns):
         column = values[:, continuous.columns.get_loc(name)]
         low, high = roles.valid_ranges.get(name, (-np.inf, np.inf))
-        column[(column < low) | (column > high) | np.isin(column, _gap_codes(roles, name))] = np.nan
+        column[(column < low) | (column > high) | np.isin(column, gap_codes_of(roles, name))] = (
+            np.nan
+        )
     features = pd.DataFrame(values, chosen.index, continuous.columns, copy=False)
     if categorical:
         features = pd.concat([features, pd.DataFrame(categorical)], axis=1)[list(roles.features)]
     return Prepared(features, unread)
 
 
-def _gap_codes(roles: Roles, name: str) -> tuple[float, ...]:
+def gap_codes_of(roles: Roles, name: str) -> tuple[float, ...]:
     codes = tuple(roles.missing_codes.get(name, ()))
     return (*codes, 0) if name in roles.zero_is_missing else codes
 

@@ -65,28 +65,28 @@ class Imputer:
 
     def gaps(self, values: Floats) -> Mask:
         """Which encoded cells are missing, in columns that training knew."""
-        return np.isnan(values) & (self._scale.sizes > 0)
+        return np.isnan(values) & (self.scale.sizes > 0)
 
     def draw(self, values: Floats, count: int = DRAWS) -> pd.DataFrame:
         """`count` completed copies of each encoded row in turn. Every row gets the same draws."""
-        noise = self._usual_noise if count == DRAWS else self._noise(count)
+        noise = self.usual_noise if count == DRAWS else self._noise(count)
         return self._fill(values, noise, np.zeros(len(values), np.intp), count)
 
     def complete(self, features: pd.DataFrame, seed: int) -> pd.DataFrame:
         """Training rows with one random draw in each gap."""
         firsts = np.random.default_rng(seed).integers(DRAWS, size=len(features))
-        return self._fill(self.encode(features), self._usual_noise, firsts, 1)
+        return self._fill(self.encode(features), self.usual_noise, firsts, 1)
 
     @cached_property
-    def _scale(self) -> Scale:
+    def scale(self) -> Scale:
         return _scale(self.levels, self.shares)
 
     @cached_property
-    def _own_variances(self) -> Floats:
+    def own_variances(self) -> Floats:
         return (1 - (self.loadings**2).sum(axis=1)).clip(min=LEAST_OWN_VARIANCE)
 
     @cached_property
-    def _usual_noise(self) -> tuple[Floats, Floats]:
+    def usual_noise(self) -> tuple[Floats, Floats]:
         return self._noise(DRAWS)
 
     def _noise(self, count: int) -> tuple[Floats, Floats]:
@@ -108,7 +108,7 @@ class Imputer:
     ) -> pd.DataFrame:
         filled = np.empty((len(values), count, len(self.features)))
         rows = np.array(values, order="C")
-        fill_gaps(self._scale, self.loadings, self._own_variances, *noise, rows, firsts, filled)
+        fill_gaps(self.scale, self.loadings, self.own_variances, *noise, rows, firsts, filled)
         table = pd.DataFrame(filled.reshape(-1, len(self.features)), None, self._names, copy=False)
         if not self.categories:
             return table

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from classifier.data.imputation import Imputer
-from classifier.data.preparation import _gap_codes
+from classifier.data.preparation import gap_codes_of
 from classifier.evaluation.intervals import Z
 from classifier.models import RiskEquation
 from classifier.models.equation.terms import FIRST_KNOT
@@ -21,7 +21,7 @@ def tables(study: Study, model: FittedModel, imputer: Imputer) -> Json:
     """Lists of numbers by feature. None of them is a patient's row."""
     estimator: RiskEquation = model.estimator
     sure, sizes = estimator.uncertainty_, study.design.class_sizes
-    scale, (shared_noise, own_noise) = imputer._scale, imputer._usual_noise
+    scale, (shared_noise, own_noise) = imputer.scale, imputer.usual_noise
     features = []
     for column, name in enumerate(imputer.features):
         if not (size := scale.sizes[column]):
@@ -31,7 +31,7 @@ def tables(study: Study, model: FittedModel, imputer: Imputer) -> Json:
             "edges": _short(scale.edges[column, : size - 1]),
             "scores": _short(scale.scores[column, :size]),
             "loadings": _short(imputer.loadings[column]),
-            "ownVariance": imputer._own_variances[column],
+            "ownVariance": imputer.own_variances[column],
             "noise": _short(own_noise[column]),
         }
         if name in imputer.categories:
@@ -73,7 +73,7 @@ def _number(study: Study, estimator: RiskEquation, column: int, name: str) -> Js
         "shapes": [_short(row, 10) for row in terms.shapes[column, : terms.sizes[column]]],
         "range": [least, greatest],
         "allowed": allowed and np.clip(allowed, -1e300, 1e300).tolist(),
-        "missingCodes": [float(code) for code in _gap_codes(roles, name)],
+        "missingCodes": [float(code) for code in gap_codes_of(roles, name)],
     }
 
 
