@@ -107,14 +107,13 @@ def describe_figures(space: Workspace, study: Study) -> None:
         waiting = st.empty()
         waiting.caption(
             "A calculator, nomogram or manuscript that you ask for now waits for the "
-            "cross-validation. Untick the box to have it sooner."
+            "cross-validation, for three minutes at most. Untick the box to have it sooner."
         )
         with show.problems():
             space.cross_validation()
         waiting.empty()
-    titles = [
-        each.title for each in (*study.evaluations(*_evaluations(space)), *study.saved_summaries)
-    ]
+    titles = [each.title for each in study.evaluations(*_evaluations(space))]
+    titles += [each.title for each in study.saved_summaries]
     parts = list(dict.fromkeys(title.lower() for title in titles))
     if study.cohort and space.comparison():
         parts.append("the comparison")
