@@ -3,11 +3,12 @@
 import streamlit as st
 
 from classifier.ui import controls, show, widgets
-from classifier.ui.panels import breakdown, estimates, planning, results
+from classifier.ui.panels import breakdown, estimates, planning, results, thresholds
 from classifier.ui.workspace import workspace
 
 space = workspace()
-head = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+head = st.container(horizontal=True, vertical_alignment="center", gap="medium", key="head")
+st.html("<style>.st-key-head { padding-top: 0.6rem; }</style>")  # clear of the top bar
 head.title("Evaluate", anchor=False, width="content")
 study = space.study()
 with head:
@@ -23,7 +24,7 @@ if judged := estimates.judge(space, study, way):
         "Mistakes": lambda: results.show_mistakes(evaluation, judged.ids, judged.open_row),
     }
     if evaluation.two_groups:
-        views["Thresholds"] = lambda: planning.choose_thresholds(space, study)
+        views["Thresholds"] = lambda: thresholds.choose_thresholds(space, study)
     if study.cohort:
         views["Enough patients?"] = lambda: planning.show_sample_size(space)
     if study.cohort and not study.design.final:
@@ -41,4 +42,5 @@ with st.container(horizontal=True, vertical_alignment="center"):
         results.offer_to_finish(space, study)
     if judged:
         results.offer_risks(judged.evaluation, judged.ids)
-        show.note(f"{judged.note} “Plausibly” gives the 95% interval.")
+        with st.container():
+            show.note(f"{judged.note} “Plausibly” gives the 95% interval.")

@@ -89,6 +89,18 @@ def found_by_class(evaluation: Evaluation) -> go.Figure:
     return theme.class_bars("Found, of each class", shares, axis("", **_SHARE), ".0%")
 
 
+def compact(square: go.Figure, height: int) -> go.Figure:
+    """A square chart of one model, with its legend in the empty corner."""
+    corner = {"yref": "paper", "x": 1, "xanchor": "right", "y": 0.02, "bgcolor": "rgba(0,0,0,0)"}
+    return square.update_layout(
+        height=height,
+        margin_t=28,
+        legend=corner | {"orientation": "v"},
+        xaxis_constraintoward="left",
+        yaxis_constraintoward="bottom",
+    )
+
+
 def _square_roc(traces: list[theme.Trace]) -> go.Figure:
     chance = reference([0, 1], [0, 1], "Chance") | {"showlegend": False}
     x, y = axis("False alarms (1 − specificity)", **_ACROSS), axis("Sensitivity", **_UP)
@@ -115,7 +127,8 @@ def precision_recall(evaluation: Evaluation, disease: int) -> go.Figure:
 
 def calibration(evaluation: Evaluation, disease: int, models: list[str] | None = None) -> go.Figure:
     """Smooth curves, with the 95% band of the recommended model. Small risks fill the frame."""
-    traces, top = [], 0.0
+    traces: list[theme.Trace] = []
+    top = 0.0
     for name in models or evaluation.models:
         curve = curves.calibration(evaluation.outcomes(name, disease))
         predicted, observed, low, high = (curve[key].to_numpy() for key in curve.columns[:4])

@@ -4,13 +4,22 @@ from collections.abc import Mapping
 from math import isnan
 from typing import Any
 
+from classifier.data.cohort import Cohort
 from classifier.evaluation.intervals import Estimate
-from classifier.phrases import number_text
+from classifier.phrases import number_text, shorten
+
+
+def class_names(cohort: Cohort) -> tuple[str, ...]:
+    """The classes, after their column where they say nothing alone: "Recurred: yes"."""
+    names = cohort.classes.names
+    if any(len(name) < 3 or name.casefold() == "true" for name in names):
+        return tuple(f"{shorten(cohort.roles.label, 40)}: {name}" for name in names)
+    return names
 
 
 def p_text(p: float) -> str:
     """Such as "p = 0.008". Rounding never carries a value across 0.05."""
-    return f"p {p_cell(p)}" if p < 0.001 else f"p = {p_cell(p)}"
+    return "p < 0.001" if p < 0.001 else f"p = {p_cell(p)}"
 
 
 def p_cell(p: float) -> str:
@@ -18,7 +27,7 @@ def p_cell(p: float) -> str:
     if isnan(p):
         return ""
     if p < 0.001:
-        return "< 0.001"
+        return "<0.001"
     if p < 0.05:
         return f"{min(p, 0.049):.3f}"
     return f"{p:.3f}" if p < 0.055 else f"{p:.2f}"

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ import pandas as pd
 
 from classifier.compute import Progress, stage, unwatched
 from classifier.data.cohort import Cohort, with_text_names
+from classifier.data.follow_up import CENSORED, FollowUp, span_text
 from classifier.data.matching import Answers, Newcomers
 from classifier.data.profile import fingerprint
 from classifier.data.split import Split, SplitPlan
@@ -117,15 +120,9 @@ class Study(Predictor):
 
     def final(self, progress: Progress = unwatched) -> "Study":
         """The models refitted on all patients. Their figures are those of `cross_validation`."""
-        cohort, design = self.data()[0], self.design
-        if design.final:
+        if self.design.final:
             return self
-        folds = None
-        if not cohort.selected_from:
-            effort = self.record.choices.repeats, self.record.choices.folds
-            folds = fit_folds(
-                cohort, *effort, design.settings, design.plan.seed, stage(progress, 0, 0.8)
-            )
+        folds = self._fit_folds(stage(progress, 0, 0.8))
         return replace(self.refitted_on_everyone(stage(progress, 0.8, 1)), folds=folds)
 
     def refitted_on_everyone(self, progress: Progress) -> "Study":
@@ -230,6 +227,46 @@ class Study(Predictor):
         """
         archive.write(self.to_bytes(*evaluations, with_patients=with_patients), path)
 
+    def report(
+        self, path: str | PathLike[str], *evaluations: Evaluation, comparison: Any = None
+    ) -> None:
+        """Write the manuscript as .docx or .html, or its tables as .xlsx.
+
+        It reports `evaluations`, or without any a cross-validation, and a comparison if given.
+        """
+        from classifier.views.document import manuscript  # which is built on studies
+
+        makers = {".docx": "to_docx", ".html": "to_html", ".xlsx": "to_xlsx"}
+        if not isinstance(path, str | PathLike) or Path(path).suffix.lower() not in makers:
+            raise InputError(f"Give a path that ends in one of {listed(list(makers))}.")
+        self.data()
+        written = manuscript(
+            self, *(evaluations or self._default_evaluations()), comparison=comparison
+        )
+        content = getattr(written, makers[Path(path).suffix.lower()])()
+        archive.write(content.encode() if isinstance(content, str) else content, path)
+
+    def calculator(self, path: Any, *evaluations: Evaluation) -> None:
+        """Write the risk equation as one HTML file that works offline. It holds no patients."""
+        from classifier.views.calculator import calculator
+
+        archive.write(
+            calculator(self, *(evaluations or self._default_evaluations())).encode(), path
+        )
+
+    def _default_evaluations(self) -> list[Evaluation]:
+        """A cross-validation, where the study has none yet and can have one."""
+        folds = None if self.folds or not self.trainer else self._fit_folds(unwatched)
+        return [folds.evaluate(self.record.choices.thresholds)] if folds else []
+
+    def _fit_folds(self, progress: Progress) -> Folds | None:
+        cohort, design, choices = self.data()[0], self.design, self.record.choices
+        if cohort.selected_from:
+            return None
+        return fit_folds(
+            cohort, choices.repeats, choices.folds, design.settings, design.plan.seed, progress
+        )
+
     def with_table(self, table: pd.DataFrame, progress: Progress = unwatched) -> "Study":
         """Give a reopened study its patients back."""
         table = with_text_names(table)
@@ -264,16 +301,27 @@ class Study(Predictor):
         return Study(design, fitted, imputer, choice, self.middle_zone, trainer, self.record)
 
 
+def recorded_as(
+    classes: tuple[str, ...], state: int, follow_up: FollowUp | None, row: int
+) -> str | None:
+    """A row's recorded outcome. A censored patient is never called well."""
+    if follow_up and state == CENSORED:
+        return (
+            f"not known: followed for {span_text(round(follow_up.times[row], 1), follow_up.unit)}"
+        )
+    return classes[state] if state >= 0 else None
+
+
 def explain_member(predictor: Predictor, cohort: Cohort, row: int, part: str) -> Explanation:
     """One row of the cohort."""
-    patient, label = cohort.ids.iloc[row], cohort.labels[row]
+    patient, label = cohort.ids.iloc[row], cohort.states[row]
     has_id = cohort.roles.patient_id is not None and patient != f"row {row + 1}"
     return explain_row(
         predictor,
         cohort.features.take([row]),
         patient=patient if has_id else None,
         row=row + 1,
-        recorded=cohort.classes.names[label] if label >= 0 else None,
+        recorded=recorded_as(cohort.classes.names, label, cohort.follow_up, row),
         part=part,
     )
 

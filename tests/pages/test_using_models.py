@@ -3,6 +3,7 @@ import io
 import pytest
 
 import classifier as c
+from classifier.data.words import Words
 
 
 @pytest.fixture
@@ -45,7 +46,8 @@ def test_a_model_file_classifies_at_once_and_keeps_its_figures(user, saved, clin
     assert shown.filter(like="_diagnosis").equals(expected.filter(like="_diagnosis"))
     assert (shown["forest_risk"] / 100 - expected["forest_risk"]).abs().max() <= 0.001
     assert '"label": "Risk of cancer"' in user.app.dataframe[0].proto.columns
-    assert "Random forest finds" in user.go("evaluate").text
+    assert "Random forest" in user.go("evaluate").text
+    assert len(user.go("data").upload(clinic).go("classify").app.dataframe[0].value) == 240
 
 
 @pytest.mark.parametrize("table_first", [False, True])
@@ -151,3 +153,45 @@ def test_unticking_cross_validation_takes_it_out_of_the_report(user, clinic):
     user.upload(clinic).space.choose(folds=3, repeats=1)
     assert "3-fold cross-validation" in user.go("report").text
     assert "3-fold cross-validation" not in user.set("Cross-validate for", False).text
+
+
+def test_codes_are_translated_all_at_once_or_not_at_all(user, clinic):
+    table = clinic.assign(smoker=(clinic["smoker"] == "current").astype(int))
+    user.upload(table).go("classify").upload(table)
+    right = user.app.dataframe[0].value
+    user.upload(table.assign(smoker=table["smoker"] + 1)).widget("“2” means").set_value("1")
+    assert "Say what every code means" in user.click("Translate").text
+    assert not user.app.dataframe
+    user.widget("“1” means").set_value("0")
+    assert user.click("Translate").app.dataframe[0].value.equals(right)
+
+
+def test_confirming_all_numbers_turns_no_spelling_into_a_gap(user, wdbc):
+    table = wdbc.iloc[:, :7].assign(side=["left", "right", "left"] * 189 + ["left"] * 2)
+    user.upload(table).go("classify")
+    user.upload(table.replace({"left": "L"}).assign(**table.iloc[:, 2:7].mul(1000)))
+    assert "“side” holds “L”" in user.click("The numbers in all 5 columns").text
+    assert not user.app.dataframe
+    assert "never saw counts as not measured" in user.click("Count these cells").text
+
+
+@pytest.mark.parametrize("with_patients", [False, True])
+def test_a_renamed_study_with_a_test_file_comes_back_whole(new_user, clinic, with_patients):
+    def add_test_file(user):
+        user.open("Training, validation and test patients").set(
+            "How to split", "A separate test file"
+        )
+        return user.upload(clinic[180:], "Test file")
+
+    first = add_test_file(new_user().upload(clinic[:180]))
+    first.space.choose(words=Words({"age": "Years"}, values={"diagnosis": {"cancer": "ill"}}))
+    before = first.run().space.study().classify(clinic)
+    assert first.space.is_ready()
+    second = new_user().open("Open saved models")
+    second.upload(first.space.to_bytes(with_patients), "A model file", "s.ccstudy")
+    if not with_patients:
+        assert "also had a separate test file" in second.upload(clinic[:180]).text
+        add_test_file(second)
+    assert "180 rows train the models and 60 test them" in second.text
+    assert second.space.is_saved_split()
+    assert second.space.study().classify(clinic).equals(before)

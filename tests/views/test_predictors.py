@@ -1,5 +1,4 @@
 import io
-from dataclasses import replace
 
 import msgspec
 import numpy as np
@@ -25,7 +24,7 @@ def written(cohort, **chosen):
 
 def test_the_sentence_table_and_spreadsheet_give_statsmodels_ratio():
     table = patients()
-    cohort = replace(cohort_of(table, FEATURES), units={"marker": "ng/mL"})
+    cohort = cohort_of(table, FEATURES, units={"marker": "ng/mL"})
     found = odds.find(cohort, PredictorChoices(steps={"marker": 2}), 0)
     fit = smf.logit(FORMULA, table).fit(disp=0)
     expected = np.exp(2 * np.array([fit.params["marker"], *fit.conf_int().loc["marker"]]))
@@ -34,8 +33,7 @@ def test_the_sentence_table_and_spreadsheet_give_statsmodels_ratio():
     assert f"For “marker”, per 2 ng/mL, the odds are multiplied by {text}." in odds.answer(found)
     cells = next(odds.table(found)).cells
     assert cells["Adjusted odds ratio\n95% interval"]["marker\nper 2 ng/mL"] == text
-    saved = io.BytesIO(export.to_xlsx(odds.spreadsheet(found)))
-    sheet = pd.read_excel(saved, index_col=0, engine="calamine")
+    sheet = pd.read_csv(io.BytesIO(export.to_csv(odds.spreadsheet(found))), index_col=0)
     assert sheet["Adjusted odds ratio"]["marker"] == pytest.approx(expected[0])
 
 
@@ -61,7 +59,20 @@ def test_noise_is_seldom_called_linked(columns):
     answers = [
         odds.answer(odds.find(cohort_of(noise(s, 100, columns)), NONE, 0)) for s in range(12)
     ]
-    assert sum(f"none of the {columns} findings is clearly" in text for text in answers) >= 10
+    assert sum(f"none of {columns} findings is clearly" in text for text in answers) >= 10
+
+
+def test_one_patient_makes_no_finding_clear():
+    table = noise(0, 2000, 1).assign(ill=np.arange(2000) < 60, rare=(np.arange(2000) == 0) * 1)
+    found = odds.find(cohort_of(table), NONE, 0)
+    assert found.ratios.table["p"]["rare"] < 0.01
+    assert "none of 2 findings" in odds.answer(found)
+
+
+def test_a_finding_that_another_explains_is_said_to_be_linked_alone():
+    table = patients().assign(echo=lambda t: t["marker"] + t["noise"])
+    found = odds.find(cohort_of(table, ["age", "marker", "echo"]), NONE, 0)
+    assert "“echo” is linked alone, but not clearly beyond the rest" in odds.answer(found)
 
 
 def test_too_many_findings_are_not_adjusted_until_some_are_picked():
@@ -85,19 +96,32 @@ def test_a_wide_table_is_screened_and_says_so():
     found = odds.find(cohort_of(table), NONE, 0)
     assert "1 of 2,500 findings is clearly linked to “cancer”: “gene 2400”" in odds.answer(found)
     assert "picked from 2,500, these lie too far from 1" in odds.cautions(found)[-1]
+    assert odds.plot(found)[0].chart.layout.yaxis.ticktext == ("gene 2400, per 1",)
 
 
 def test_the_best_marker_is_named_with_a_cutoff_in_its_unit():
     table = patients().assign(marker=lambda t: -t["marker"])
-    found = markers.find(replace(cohort_of(table), units={"marker": "g/L"}), None, 0)
+    found = markers.find(cohort_of(table, units={"marker": "g/L"}), None, 0)
     auc = roc_auc_score(table["ill"], -table["marker"])
     assert f"The best is “marker”, with an AUC of {auc:.2f}" in markers.answer(found)
-    assert "g/L or less as positive" in markers.answer(found)
+    assert "g/L or less” as positive" in markers.answer(found)
     compared = markers.curves(found, ("noise", "marker"))[1].text
     assert compared.startswith("“marker” does better than “noise”")
     assert "could well be luck" in markers.answer(
         markers.find(cohort_of(noise(0, 60, 500)), None, 0)
     )
+
+
+def test_a_yes_or_no_test_that_cannot_reach_the_wanted_sensitivity_says_so():
+    table = noise(0, 200, 1).assign(test=lambda t: t["ill"] * (np.arange(200) >= 24))
+    text = markers.answer(markers.find(cohort_of(table), 0.9, 0))
+    assert "“yes” as positive finds 88% of “cancer” and clears 100%" in text
+    assert "short of the 90% wanted" in text
+
+
+def test_a_count_gets_a_whole_cutoff():
+    table = patients().assign(nodes=lambda t: t["ill"] * 2 + np.arange(300) % 2)
+    assert "“2 or more”" in markers.answer(markers.find(cohort_of(table), None, 0))
 
 
 def test_the_manuscript_has_what_was_set_up():

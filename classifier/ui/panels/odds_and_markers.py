@@ -50,7 +50,7 @@ def show_odds(space: Workspace, cohort: Cohort) -> None:
             chosen.adjusted,
             cohort.roles.features,
             lambda names: change(adjusted=names),
-            placeholder="Choose some, by what you know of the disease",
+            placeholder="Choose by clinical knowledge",
         )
         options = st.popover("Steps, references and gaps", icon=":material/tune:")
     with options:
@@ -113,7 +113,7 @@ def _choose_comparison(space: Workspace, chosen: PredictorChoices, found: odds.F
             step=float(first["step"]),
             format="%g",
             key=f"step of {name}",
-            help="0 goes back to a round number near the standard deviation.",
+            help="0 goes back to a round number near half a standard deviation.",
         )
 
 
