@@ -51,14 +51,14 @@ def methods(cohort: Cohort, choices: Choices) -> list[str]:
     """A paragraph of Methods for each of `sections`, and one on features that were selected."""
     if not cohort.classes.two_groups:
         return []
-    cohort, seed = _whole(cohort), choices.plan.seed
+    selected, cohort, seed = selected_here(cohort, choices), _whole(cohort), choices.plan.seed
     chosen = choices.predictors.within(cohort)
     paragraphs = [_prose(lambda: odds.methods(odds.find(cohort, chosen, seed)))]
     if chosen.report_markers:
         paragraphs.append(" ".join(markers.methods(chosen.sensitivity)))
     if chosen.new:
         paragraphs.append(_prose(lambda: added_methods(find_added(cohort, chosen, seed))))
-    if selected_here(choices):
+    if selected:
         paragraphs.append(SELECTION)
     return list(filter(None, paragraphs))
 
@@ -68,10 +68,14 @@ def feature_sets(choices: Choices) -> list[str]:
     return [_describe(trial) for trial in choices.predictors.tried]
 
 
-def selected_here(choices: Choices) -> bool:
+def selected_here(cohort: Cohort, choices: Choices) -> bool:
     """Whether the signature in use is the fewest features, and not a comparison's."""
-    signature = tuple(sorted(choices.in_force.signature or ()))
-    return Trial("fewest features", signature) in choices.predictors.tried
+    # The signature has the file's own names, and the cohort the user's.
+    spellings = choices.in_force.signature or (), cohort.roles.features
+    return bool(choices.in_force.signature) and any(
+        Trial("fewest features", tuple(sorted(names))) in choices.predictors.tried
+        for names in spellings
+    )
 
 
 def _describe(trial: Trial) -> str:

@@ -40,7 +40,9 @@ def test_the_fewest_features_are_chosen_without_the_test_rows(user):
     whole = user.space.whole_trainer()
     features = c.fewest_features(whole.cohort, whole.split.learning).features
     assert user.space.study().design.roles.features == features
-    assert predictors.selected_here(user.space.choices)
+    methods = predictors.methods(user.space.study().cohort, user.space.choices)
+    assert "forward selection" in methods[-1]
+    assert "The models use this selection" in user.go("predictors").text
     assert "of 11 findings" in user.go("predictors").open(VIEW, "Odds ratios").text
 
 

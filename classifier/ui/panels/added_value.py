@@ -93,7 +93,7 @@ def show_fewest(space: Workspace, cohort: Cohort) -> None:
 
 def _offer_to_use(space: Workspace, features: tuple[str, ...], testable: bool) -> None:
     label = "Use this feature" if len(features) == 1 else f"Use these {len(features)} features"
-    if space.choices.in_force.signature == features:
+    if space.trainer().cohort.roles.features == features:
         show.note("The models use this selection. The Train page has the way back to all features.")
     elif not testable:
         st.button(label, disabled=True)
