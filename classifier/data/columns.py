@@ -145,6 +145,8 @@ def _text_kind(column: pd.Series) -> Kind:
     def share(test: Any) -> float:
         return float(counts[[bool(test(text)) for text in texts]].sum() / size)
 
+    if "-" in texts and len(texts) <= 8:  # the reader keeps it only where it is a test's result
+        return Kind.CATEGORY
     if share(DATE.fullmatch) > 0.6:
         return Kind.DATE
     varied = len(counts) > size / 2 and len(counts) >= 8

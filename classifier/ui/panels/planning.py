@@ -7,7 +7,6 @@ import streamlit as st
 from classifier.charts import training as charts
 from classifier.study.learning_curve import learning_curve
 from classifier.ui import show, widgets
-from classifier.ui.panels.thresholds import choose_thresholds as choose_thresholds
 from classifier.ui.workspace import Workspace
 from classifier.views import performance
 
