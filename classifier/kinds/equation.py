@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
 from classifier.blocks import Block, Figure, Paragraph, SideBySide
 from classifier.charts.effects import effect_curve, risk_over_time
@@ -87,9 +86,9 @@ class Equation(ModelKind):
         return Reasons("", blocks, columns, added.abs(), {"effects": added}, tuple(drivers))
 
     def methods(self, estimator: Model, settings: Settings) -> str:
-        regression = "logistic regression"
+        regression = estimator.regression
         if isinstance(estimator, CoxEquation):
-            regression = "Cox model, with follow-up cut at the horizon and Efron's method for ties"
+            regression += ", with follow-up cut at the horizon and Efron's method for ties"
         return (
             f"The risk equation was a penalised {regression}. Each number was held within its 1st "
             "and 99th centiles, logged if skewed, and modelled by a restricted cubic spline with "
@@ -153,9 +152,7 @@ def _log_odds(estimator: Model, scores: Floats) -> Floats:
 
 
 def _scores(estimator: Model, risks: Floats) -> Floats:
-    """The inverse of `risk_of`."""
-    risks = risks.clip(1e-300, 1 - 1e-16)
-    return logit(risks) if estimator.link == "logit" else np.log(-np.log1p(-risks))
+    return estimator.score_of(risks.clip(1e-300, 1 - 1e-16))
 
 
 KIND = Equation()

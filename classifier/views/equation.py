@@ -18,10 +18,14 @@ from classifier.views import markup, provenance
 from classifier.views.points import Points, Scale
 
 MOST_PRINTED_ROWS = 300
-PRINTED_ERROR = 0.001  # in the log odds, from all the rounding of the curves together
+PRINTED_ERROR = 0.001  # in the score, from all the rounding of the curves together
 # Pixels in print. A sheet of Letter paper holds 950, and a fuller page is scaled down to fit.
 SHEET, MOST_HEIGHT, TITLE_AND_FOOT = 930, 1100, 60
 _COMPACT = "h1 { font-size: 1.5rem; } h1, p, figure, .cc-scroll { margin: 0.3rem 0; }"
+_LINKS = {
+    "logit": ("1 / (1 + exp(−score))", "odds ratios"),
+    "cloglog": ("1 − exp(−exp(score))", "hazard ratios"),
+}
 FEWER_FEATURES = (
     "The Predictors page finds the fewest features that do about as well, and switches to them in "
     "one click."
@@ -89,8 +93,9 @@ def _printed(study: Study) -> list[Block]:
             rows += [(name, each, plain_number(round(part[each] - first, 4))) for each in part]
     columns = ["Feature", "Value", "Adds to the score"]
     table = pd.DataFrame([("Intercept", "", plain_number(round(start, 4))), *rows], columns=columns)
+    formula, ratios = _LINKS[model.link]
     text = (
-        f"The risk of {_disease(study)} is 1 / (1 + exp(−score)). The score is the intercept plus "
+        f"The risk of {_disease(study)} is {formula}. The score is the intercept plus "
         "what each feature adds. A number is first held within its limits: a value beyond one "
         "counts as that limit."
     )
@@ -99,7 +104,7 @@ def _printed(study: Study) -> list[Block]:
     if any(isinstance(part, Curve) and part.shift is not None for part in found.values()):
         text += " ln is the natural logarithm."
     note = (
-        "The weights are shrunk to predict well, so they are not estimates of odds ratios. The "
+        f"The weights are shrunk to predict well, so they are not estimates of {ratios}. The "
         "equation needs every value; the calculator averages over those that are missing."
     )
     if unused := [name for name in study.design.roles.features if name not in found]:
@@ -178,7 +183,7 @@ def require_nomogram(study: Study) -> list[Block]:
     )
     if len(found) > MOST_PRINTED_ROWS:  # before any work
         raise too_large
-    points = Points.of(found, model.estimator.intercept_, _whole(study)) if found else None
+    points = Points.of(found, model.estimator, _whole(study)) if found else None
     if points is None or len(set(points.risks().values())) < 2:
         raise InputError(
             "The equation gives all patients about the same risk, so there is nothing to draw. "

@@ -6,9 +6,9 @@ from itertools import count, pairwise
 from math import ceil, floor, log10
 
 import numpy as np
-from scipy.special import expit, logit
 
 from classifier.data.arrays import Floats
+from classifier.models import Equation
 from classifier.models.equation.parts import Curve, Part
 
 FULL_POINTS = 100  # of the feature that matters most
@@ -31,14 +31,15 @@ class Scale:
 
 @dataclass(frozen=True)
 class Points:
-    """A points chart. The log odds are about `base + per_point * total`."""
+    """A points chart. The score of `equation` is about `base + per_point * total`."""
 
     scales: dict[str, Scale]
     base: float
     per_point: float
+    equation: Equation
 
     @classmethod
-    def of(cls, parts: Mapping[str, Part], intercept: float, whole: Collection[str]) -> "Points":
+    def of(cls, parts: Mapping[str, Part], equation: Equation, whole: Collection[str]) -> "Points":
         """`whole` names the features that only take whole numbers."""
         effects = {name: _effects(part, name in whole) for name, part in parts.items()}
         per_point = max(float(np.ptp(each)) for each in effects.values()) / FULL_POINTS or 1.0
@@ -53,14 +54,15 @@ class Points:
                 listed = dict(zip(part, map(round, points.tolist()), strict=True))
                 scales[name] = Scale(listed, _ends(points.round() - points))
         leaning = sum(sum(scale.errors) for scale in scales.values()) / 2  # the risks allow for it
-        return cls(scales, intercept + sum(lowest.values()) - per_point * leaning, per_point)
+        base = equation.intercept_ + sum(lowest.values()) - per_point * leaning
+        return cls(scales, base, per_point, equation)
 
     @property
     def highest_total(self) -> int:
         return sum(max(scale.points.values()) for scale in self.scales.values())
 
     def total_at(self, risk: float) -> float:
-        return (float(logit(risk)) - self.base) / self.per_point
+        return (float(self.equation.score_of(risk)) - self.base) / self.per_point
 
     def risks(self) -> dict[int, float]:
         """The listed totals, with their risks to a tenth of a per cent."""
@@ -69,7 +71,7 @@ class Points:
         totals = sorted(
             {first, last, *(round(each) for each in wanted[1:-1] if first < each < last)}
         )
-        risks = expit(self.base + self.per_point * np.array(totals)).round(3).clip(0.001, 0.999)
+        risks = self._risk_at(np.array(totals)).round(3).clip(0.001, 0.999)
         return dict(zip(totals, risks.tolist(), strict=True))
 
     def largest_error(self) -> float:
@@ -77,8 +79,11 @@ class Points:
         listed, totals = self.risks(), np.arange(0, self.highest_total + 0.05, 0.1)
         read = np.interp(totals, list(listed), list(listed.values()))
         reach = sum(np.ptp(scale.errors) for scale in self.scales.values()) / 2
-        exact = expit(self.base + self.per_point * np.array([totals - reach, totals + reach]))
+        exact = self._risk_at(np.array([totals - reach, totals + reach]))
         return float(np.abs(exact - read).max())
+
+    def _risk_at(self, totals: Floats) -> Floats:
+        return self.equation.risk_of(self.base + self.per_point * totals)
 
 
 def _few_values(curve: Curve, whole: bool) -> list[float]:

@@ -25,7 +25,8 @@ SHOWN = {
 
 def outcome(study: Study) -> str:
     """The disease, with its column, which alone gives "1" or "yes" a meaning."""
-    return f"{quoted([study.design.classes.names[1]])} ({shorten(study.design.roles.label, 40)})"
+    roles, disease = study.design.roles, quoted([study.design.classes.names[1]])
+    return disease if roles.horizon else f"{disease} ({shorten(roles.label, 40)})"
 
 
 def about(study: Study, *evaluations: Evaluation) -> list[Block]:
@@ -44,7 +45,7 @@ def about(study: Study, *evaluations: Evaluation) -> list[Block]:
         *blocks,
         Heading("About this calculator", 1),
         Paragraph(
-            f"The model is a penalised logistic regression. {rule}"
+            f"The model is a penalised {study.printable.estimator.regression}. {rule}"
             f"{study.printable.describe_threshold()}. The interval tells how sure the equation is "
             "of its own weights, not whether it suits your patients."
         ),
@@ -75,11 +76,20 @@ def _own(study: Study, summary: Summary) -> dict[str, Estimate]:
 def _patients(study: Study) -> Iterator[str]:
     design = study.design
     (healthy, disease), (without, cases) = design.classes.names, design.class_sizes
-    yield (
-        f"It was built on {counted(without + cases, 'patient record')}: {cases:,} "
-        f"({cases / (without + cases):.1%}) with {quoted([disease])} and {without:,} with "
-        f"{quoted([healthy])}."
-    )
+    built = f"It was built on {counted(without + cases, 'patient record')}: {cases:,}"
+    if horizon := design.roles.horizon:
+        risk = study.fitted[study.recommended].calibration.prevalence
+        yield (
+            f"{built} with {quoted([disease])}. Allowing for those followed for less than "
+            f"{horizon.text}, that is a risk of {risk:.1%} (Kaplan-Meier)."
+        )
+        if horizon.censored:
+            yield f"The risk is the one that would hold if {quoted(horizon.censored)} never came."
+    else:
+        yield (
+            f"{built} ({cases / (without + cases):.1%}) with {quoted([disease])} and {without:,} "
+            f"with {quoted([healthy])}."
+        )
     for name, values in design.roles.include.items():
         shown = quoted([value or "(empty)" for value in values], 12)
         yield f"Only patients whose {quoted([name])} was among {shown} were included."

@@ -15,7 +15,7 @@ from classifier.views.equation import nomogram, nomogram_sheet, printed
 from tests.conftest import ROOT
 from tests.views.unlike_tables import TABLES, clinic, diagnosed, patients, study_of, train
 
-SMALL = ["clinic", "curved", "coded"]
+SMALL = ["clinic", "curved", "coded", "followed"]
 
 
 def risks(study, new):
@@ -30,7 +30,7 @@ def words(blocks):
     return " ".join(block.text for block in blocks if isinstance(block, Paragraph))
 
 
-def by_hand(table, patient):
+def by_hand(text, table, patient):
     score = 0
     for name, (value, adds) in table.replace("−", "-", regex=True).iterrows():
         if name == "Intercept" or value == patient[name]:
@@ -40,14 +40,15 @@ def by_hand(table, patient):
             x = eval(re.match("x = ([^,]+)", value)[1], {"ln": math.log, "value": held})
             formula = re.sub(r"\(([^)]+)\)₊³", r"max(\1, 0) ** 3", adds).replace("×", "*")
             score += eval(formula, {"x": x})
-    return 1 / (1 + math.exp(-score))
+    formula = re.search(r" is (1 .+?)\. The score", text)[1].replace("−", "-")
+    return eval(formula, {"exp": math.exp, "score": score})
 
 
 @pytest.mark.parametrize("name", TABLES)
 def test_the_printed_equation_gives_the_models_risks(name):
     study = study_of(name)
     new, (table,) = patients(study, 40), tables(printed(study))
-    found = [by_hand(table, patient) for patient in new.to_dict("records")]
+    found = [by_hand(printed(study)[0].text, table, patient) for patient in new.to_dict("records")]
     assert found == pytest.approx(risks(study, new), abs=0.0003)
 
 

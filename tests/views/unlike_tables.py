@@ -1,4 +1,4 @@
-"""Five unlike tables with their studies, and new patients for each."""
+"""Six unlike tables with their studies, and new patients for each."""
 
 from functools import cache
 
@@ -74,11 +74,20 @@ def wide(random, size=70):
     return diagnosed(table, 2 * shared[:, 0], random), {}
 
 
+def followed(random, size=700):
+    """Relapses over time, with a third of the patients censored before the horizon."""
+    table = clinic(random, size)[0].drop(columns="diagnosis")
+    score = ((table["age"] - 60) / 14 + table["nodes"] / 4).fillna(0) + (table["pain"] == "yes")
+    relapse, lost = random.exponential(25 * np.exp(-score)), random.uniform(0, 11, size)
+    table["years"], table["diagnosis"] = np.minimum(relapse, lost), (relapse <= lost).astype(int)
+    return table, {"positive": ["1"], "time": "years", "horizon": 5}
+
+
 def example(random):
     return pd.read_csv(ROOT / "classifier/data/wdbc.csv").drop(columns="patient ID"), {}
 
 
-TABLES = {each.__name__: each for each in (clinic, curved, coded, wide, example)}
+TABLES = {each.__name__: each for each in (clinic, curved, coded, wide, followed, example)}
 
 
 def train(table, **roles):

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import expit, ndtri
+from scipy.special import expit, logit, ndtri
 from sklearn.utils.validation import check_is_fitted
 
 from classifier.compute import Progress, unwatched
@@ -44,10 +44,16 @@ class Equation(TableClassifier):
     """
 
     link: ClassVar[str]
+    regression: ClassVar[str]  # its name in a sentence
 
     @staticmethod
     def risk_of(scores: Any) -> Floats:
         """The risk that each score stands for."""
+        raise NotImplementedError
+
+    @staticmethod
+    def score_of(risks: Any) -> Floats:
+        """The inverse of `risk_of`, for risks between 0 and 1."""
         raise NotImplementedError
 
     def _fit(
@@ -152,7 +158,7 @@ class RiskEquation(Equation):
     >>> low, risk, high = (model.risk_of(scores + z * errors) for z in (-1.96, 0, 1.96))
     """
 
-    link = "logit"
+    link, regression = "logit", "logistic regression"
 
     def fit(self, X: Any, y: Any, groups: Any = None, progress: Progress = unwatched) -> Self:
         """Rows that share a value of `groups` are one patient's. `classes_[1]` is the disease."""
@@ -164,6 +170,10 @@ class RiskEquation(Equation):
     def risk_of(scores: Any) -> Floats:
         """The chance of the disease."""
         return expit(scores)
+
+    @staticmethod
+    def score_of(risks: Any) -> Floats:
+        return logit(risks)
 
     @classmethod
     def from_arrays(

@@ -45,7 +45,7 @@ class CoxEquation(Equation):
     >>> model.risk_of(model.decision_function(new))
     """
 
-    link = "cloglog"
+    link, regression = "cloglog", "Cox model"
 
     def __init__(self, horizon: float) -> None:
         self.horizon = horizon
@@ -72,6 +72,10 @@ class CoxEquation(Equation):
     def risk_of(scores: Any) -> Floats:
         """The chance of an event by the horizon."""
         return -np.expm1(-_hazards(scores))
+
+    @staticmethod
+    def score_of(risks: Any) -> Floats:
+        return np.log(-np.log1p(-risks))
 
     def risk_over_time(self, scores: Any) -> pd.DataFrame:
         """The chance of an event by each time: a row for each time, a column for each score."""

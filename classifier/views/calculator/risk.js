@@ -10,6 +10,13 @@ const within = (value, low, high) => Math.min(Math.max(value, low), high);
 const countBelow = (list, value) => list.filter(each => each < value).length;
 const expit = score => 1 / (1 + Math.exp(-score));
 const logit = risk => Math.log(within(risk, TINY, 1 - TINY) / within(1 - risk, TINY, 1 - TINY));
+const LINKS = {
+  logit: {riskOf: expit, scoreOf: logit},
+  cloglog: {
+    riskOf: score => -Math.expm1(-Math.exp(score)),
+    scoreOf: risk => Math.log(-Math.log1p(-within(risk, TINY, 1 - TINY))),
+  },
+};
 const variance = list => mean(list.map(each => (each - mean(list)) ** 2));
 
 // models/equation/terms.py
@@ -98,27 +105,27 @@ function score(model, values) {
 }
 
 function drawnRisks(model, values) {
-  const drawn = draw(model, values);
-  return drawn[0].map((_, copy) => expit(score(model, drawn.map(each => each[copy]))));
+  const drawn = draw(model, values), {riskOf} = LINKS[model.link];
+  return drawn[0].map((_, copy) => riskOf(score(model, drawn.map(each => each[copy]))));
 }
 
 // study/averaging.py
-function averagedScore(model, values) {
+function averagedRisk(model, values) {
   const risks = drawnRisks(model, values), blank = drawnRisks(model, values.map(() => NaN));
   const openness = Math.min((variance(risks) + TINY) / (variance(blank) + TINY), 1);
-  return logit(mean(risks)) - openness * (logit(mean(blank)) - logit(model.prevalence));
+  return expit(logit(mean(risks)) - openness * (logit(mean(blank)) - logit(model.prevalence)));
 }
 
 function assess(model, values) {
-  const hasGaps = values.some(Number.isNaN);
-  const logOdds = hasGaps ? averagedScore(model, values) : score(model, values);
+  const hasGaps = values.some(Number.isNaN), {riskOf, scoreOf} = LINKS[model.link];
+  const own = hasGaps ? scoreOf(averagedRisk(model, values)) : score(model, values);
   const reach = model.z * standardError(model, values);
-  const threshold = hasGaps ? model.thresholdWithGaps : model.threshold;
+  const threshold = expit(hasGaps ? model.thresholdWithGaps : model.threshold);
   return {
-    risk: expit(logOdds),
-    low: expit(logOdds - reach),
-    high: expit(logOdds + reach),
-    threshold: expit(threshold),
-    called: Number(logOdds >= threshold),
+    risk: riskOf(own),
+    low: riskOf(own - reach),
+    high: riskOf(own + reach),
+    threshold,
+    called: Number(riskOf(own) >= threshold),
   };
 }

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from classifier.data.imputation import Imputer
 from classifier.data.preparation import gap_codes_of
 from classifier.evaluation.intervals import Z
-from classifier.models import RiskEquation
+from classifier.models import Equation
 from classifier.models.equation.terms import FIRST_KNOT
 from classifier.study.model import FittedModel
 from classifier.study.study import Study
@@ -19,8 +19,8 @@ FACTOR_STEP = 1e-5  # the covariance is most of the file, and whole numbers are 
 
 def tables(study: Study, model: FittedModel, imputer: Imputer) -> Json:
     """Lists of numbers by feature. None of them is a patient's row."""
-    estimator: RiskEquation = model.estimator
-    sure, sizes = estimator.uncertainty_, study.design.class_sizes
+    estimator: Equation = model.estimator
+    sure = estimator.uncertainty_
     scale, (shared_noise, own_noise) = imputer.scale, imputer.usual_noise
     features = []
     for column, name in enumerate(imputer.features):
@@ -45,9 +45,10 @@ def tables(study: Study, model: FittedModel, imputer: Imputer) -> Json:
     is_recommended = study.recommended == model.kind.name
     return {
         "features": features,
+        "link": estimator.link,
         "intercept": estimator.intercept_,
         "sharedNoise": [_short(row) for row in shared_noise],
-        "prevalence": sizes[1] / sum(sizes),
+        "prevalence": model.calibration.prevalence,
         "z": Z,
         "floor": sure.floor,
         "centre": _short(sure.centre),
@@ -62,7 +63,7 @@ def tables(study: Study, model: FittedModel, imputer: Imputer) -> Json:
     }
 
 
-def _number(study: Study, estimator: RiskEquation, column: int, name: str) -> Json:
+def _number(study: Study, estimator: Equation, column: int, name: str) -> Json:
     terms, roles = estimator.terms_, study.design.roles
     least, *_, greatest = study.design.profile.ranges[name]
     allowed = roles.valid_ranges.get(name)
@@ -77,7 +78,7 @@ def _number(study: Study, estimator: RiskEquation, column: int, name: str) -> Js
     }
 
 
-def _category(estimator: RiskEquation, column: int, names: tuple[str, ...]) -> Json:
+def _category(estimator: Equation, column: int, names: tuple[str, ...]) -> Json:
     """In the imputer's order. Terms that are looked up come as each category's own variance."""
     terms, known = estimator.terms_, estimator.categories_[column]
     codes = np.array([known.index(name) if name in known else len(known) for name in names])
