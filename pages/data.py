@@ -6,7 +6,17 @@ from classifier.data.questions import OpenQuestion, Question
 from classifier.errors import InputError
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
-from classifier.ui.panels import answers, files, inclusion, naming, overview, roles, split, welcome
+from classifier.ui.panels import (
+    answers,
+    files,
+    follow_up,
+    inclusion,
+    naming,
+    overview,
+    roles,
+    split,
+    welcome,
+)
 from classifier.ui.workspace import workspace
 
 space = workspace()
@@ -50,6 +60,9 @@ if source := space.source:
             answers.ask(space, source, questions)
     with choices:
         roles.choose_roles(space, source, questions)
+        follow_up.choose(space, source, questions)
+    if trainer:
+        follow_up.offer(space, source, trainer.cohort)
     if box := widgets.folded("Features"):
         with box:
             roles.choose_features(space, source)
@@ -65,10 +78,14 @@ if source := space.source:
 
     if trainer:
         views = ["Checks", "Summary by class", "Classes and gaps", "Distributions", "Correlations"]
+        if trainer.cohort.follow_up:
+            views.insert(1, follow_up.TAB)
         view, tab = widgets.tabs("data view", views)
         with tab:
             if view == "Checks":
                 overview.show_checks(space, trainer)
+            elif view == follow_up.TAB:
+                follow_up.show_curves(trainer.cohort)
             elif view == "Summary by class":
                 overview.show_summary(trainer.cohort)
             elif view == "Classes and gaps":

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
@@ -52,6 +53,12 @@ def kaplan_meier(
         axis("Share without the event", tickformat=".0%", range=[0, 1.02]),
         400,
     )
+
+
+def outcomes(sizes: pd.Series) -> go.Figure:
+    """The event-free, the events and the censored."""
+    colours = [theme.HEALTHY, theme.DISEASE, theme.NEUTRAL][: len(sizes)]
+    return theme.bars("Rows with each outcome", sizes, axis("Rows"), colours, ",")
 
 
 def _steps(times: Floats, values: Floats) -> Floats:

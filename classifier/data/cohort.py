@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from classifier.data import columns, patients
+from classifier.data import columns, description, patients
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cells import as_text
 from classifier.data.classes import Classes
@@ -128,9 +128,8 @@ class Cohort:
         elif patients.copies_are_no_accident(features, rows):
             codings.append(rows)
         if roles.drop_duplicates:
-            labels, alike = np.where(usable, population.labels, -1), rows
-            if follow_up := population.follow_up:
-                alike = patients.same_row(pd.DataFrame({"row": rows, "time": follow_up.times}))
+            labels = np.where(usable, population.labels, -1)
+            alike = with_same_time(rows, population.follow_up)
             drop("an earlier row is duplicated", duplicated(alike, labels))
         if roles.first_row_only:
             people = pd.Index(np.where(usable, population.patients, -1))
@@ -288,7 +287,7 @@ class Cohort:
     @property
     def state_names(self) -> tuple[str, ...]:
         """The classes, and then the censored if there are any."""
-        if (self.states[self.usable] == CENSORED).any() and self.follow_up:
+        if self.follow_up and (self.states[self.usable] == CENSORED).any():
             return (*self.classes.names, f"censored before {self.follow_up.text}")
         return self.classes.names
 
@@ -299,61 +298,7 @@ class Cohort:
 
     def describe(self) -> str:
         """The roles, in a sentence or three."""
-        sentences = self._describe_follow_up() or self._describe_diagnosis()
-        if self.roles.patient_id:
-            sentences.append(self._describe_patients())
-        sentences += [
-            f"{reason[0].upper()}{reason[1:]} in {counted(count, 'row')}, left out of training "
-            "and testing."
-            for reason, count in self.set_aside.items()
-        ]
-        return " ".join(sentences)
-
-    def _describe_follow_up(self) -> list[str]:
-        if not (self.follow_up and (horizon := self.roles.horizon)):
-            return []
-        free, events, censored = self.follow_up.counts(self.usable)
-        sentences = [
-            f"The outcome is {self.classes.names[1]}, from {quoted([self.roles.label])} and the "
-            f"follow-up in {quoted(horizon.columns)}.",
-            f"Of {len(self.usable):,}, {events:,} had the event by then, {free:,} were event-free "
-            f"and {censored:,} were censored, that is, followed for less without it.",
-            f"The Kaplan-Meier risk is {self.follow_up.risk(self.usable):.1%}.",
-        ]
-        if horizon.censored:
-            sentences.append(
-                f"Follow-up ends at {quoted(horizon.censored)}, so the risk is the one that "
-                "patients would have if that never came first. It is higher than the share who "
-                "will really have the event."
-            )
-        return sentences
-
-    def _describe_diagnosis(self) -> list[str]:
-        sizes, roles = self.class_sizes(), self.roles
-        if self.classes.two_groups:
-            groups = (
-                f"{sizes.iloc[1]:,} of {sizes.sum():,} are {sizes.index[1]}, taken as the disease"
-            )
-        else:
-            groups = f"its {len(sizes)} classes are kept apart, in {counted(sizes.sum(), 'row')}"
-        sentences = [f"The diagnosis is in {quoted([roles.label])}: {groups}."]
-        if self.classes.two_groups and len(healthy := self.classes.members[0]) > 1:
-            sentences.append(f"{quoted(healthy, MAX_CLASSES)} count as without the disease.")
-        return sentences
-
-    def _describe_patients(self) -> str:
-        roles = self.roles
-        parts = [f"Patients are identified by {quoted([roles.patient_id])}"]
-        if roles.visit_in_id:
-            parts.append(f"without its {roles.visit_in_id}")
-        if roles.fill_ids:
-            parts.append("which also holds for the rows below it that have none")
-        if roles.other_ids:
-            parts.append(f"and by {quoted(roles.other_ids)}")
-        people = int(np.count_nonzero(np.bincount(self.patients[self.usable])))
-        if people < len(self.usable):
-            return f"{', '.join(parts)}: {counted(people, 'patient')} in {len(self.usable):,} rows."
-        return f"{', '.join(parts)}."
+        return description.describe(self)
 
 
 def empty_rows(features: pd.DataFrame) -> Any:
@@ -370,6 +315,13 @@ def patient_ids(table: pd.DataFrame, column: str | None) -> pd.Series:
         return as_text(numbers)
     ids = as_text(table[column])
     return ids.fillna("row " + as_text(numbers[ids.isna()]))
+
+
+def with_same_time(rows: Integers, follow_up: FollowUp | None) -> Integers:
+    """Codes of like rows, which part again where the follow-up differs."""
+    if follow_up is None:
+        return rows
+    return patients.same_row(pd.DataFrame({"row": rows, "time": follow_up.times}))
 
 
 def duplicated(rows: Integers, labels: Integers) -> Any:

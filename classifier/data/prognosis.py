@@ -56,26 +56,32 @@ def settle_horizon(
     asked = diagnosis.questions
     if not diagnosis.positive or any(each.argument == "label" for each in asked):
         return None, asked
-    if choices.time is None and (found := find_time(table, kinds, roles)):
-        text = f"The table has follow-up in {quoted(found)}. Risk within how long?"
-        return None, [Question("horizon", text, "Give time and horizon, or time=().", found)]
-    if not choices.time:
+    columns = find_time(table, kinds, roles) if choices.time is None else choices.time
+    if not columns:
         return None, asked
-    horizon, questions = _unchecked(table, kinds, choices, diagnosis)
-    if any(each.argument == "day_first" for each in questions):
-        return None, questions
-    population = Population.of(table, replace(roles, horizon=horizon))
-    assert population.follow_up
-    follow_up = population.follow_up.take(population.eligible)
-    if choices.horizon is None or (obstacle := why_unsupported(follow_up)):
-        suggested = suggest_horizon(follow_up)
-        why = "" if choices.horizon is None else f"{obstacle} "
-        text = f"{why}Risk within how long?"
-        how = (
-            f"The follow-up supports {span_text(suggested, horizon.unit)}: give "
-            f"horizon={suggested:g}."
+    horizon, questions = _unchecked(table, kinds, replace(choices, time=columns), diagnosis)
+    settled = choices.time and choices.horizon
+    why = "" if choices.time else f"The table has follow-up in {quoted(columns)}. "
+    suggested, how = None, "Give horizon."
+    try:
+        if all(each.argument != "day_first" for each in questions):
+            population = Population.of(table, replace(roles, horizon=horizon))
+            assert population.follow_up
+            follow_up = population.follow_up.take(population.eligible)
+            if settled and (obstacle := why_unsupported(follow_up)):
+                settled, why = False, f"{obstacle} "
+            if not settled:
+                suggested = suggest_horizon(follow_up)
+                supported = span_text(suggested, horizon.unit)
+                how = f"The follow-up supports {supported}: give horizon={suggested:g}."
+    except InputError as error:
+        if choices.time:
+            raise
+        why += f"{error} "  # it was only a guess, and the user may have no use for it
+    if not settled:
+        questions.insert(
+            0, Question("horizon", f"{why}Risk within how long?", how, columns, suggested)
         )
-        questions.insert(0, Question("horizon", text, how, horizon.columns))
     return horizon, questions
 
 
@@ -154,9 +160,12 @@ def find_time(table: pd.DataFrame, kinds: dict[str, Kind], roles: Roles) -> tupl
     if named:
         roles = replace(roles, features=())
         leaks = find_leaks(table[list(named)], named, roles, Population.of(table, roles))
-        if times := [name for name, why in leaks.items() if why == FOLLOW_UP]:
+        if times := [
+            name for name, why in leaks.items() if why == FOLLOW_UP and name != roles.current_test
+        ]:
             return (max(times, key=lambda name: _likeness(name, roles.label)),)
-    days = [n for n, kind in kinds.items() if kind == Kind.DATE and not _BIRTH.search(n.lower())]
+    days = [name for name in kinds if kinds[name] == Kind.DATE and name != roles.label]
+    days = [name for name in days if not _BIRTH.search(vocabulary.words(name))]
     ends = [name for name in days if _END.search(vocabulary.words(name))]
     if len(days) < 2 or not (
         ends or any(map(vocabulary.names_event, [roles.label, *roles.positive]))

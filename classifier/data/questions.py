@@ -7,12 +7,16 @@ from classifier.errors import InputError
 
 
 class Question(NamedTuple):
-    """`argument` answers it, in the choices and in `Cohort.from_table`; `in_python` says how."""
+    """`argument` answers it, in the choices and in `Cohort.from_table`; `in_python` says how.
+
+    `columns` are the columns or values that it is about, and `suggested` a number to offer.
+    """
 
     argument: str
     text: str
     in_python: str
     columns: tuple[str, ...] = ()
+    suggested: float | None = None
 
 
 class OpenQuestion(InputError):

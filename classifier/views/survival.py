@@ -1,5 +1,7 @@
 """Kaplan-Meier curves with their numbers at risk, and whether they differ."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -7,10 +9,14 @@ from classifier.blocks import Block, Figure, Paragraph, Table
 from classifier.charts import survival as charts
 from classifier.data import survival
 from classifier.data.arrays import Floats
+from classifier.data.codes import as_numbers
+from classifier.data.cohort import Cohort
 from classifier.data.follow_up import FollowUp
-from classifier.phrases import number_text
+from classifier.data.spelling import merge_spellings
+from classifier.phrases import counted, number_text, quoted
 
 EVERYONE = "All patients"
+MOST_GROUPS = 5
 
 
 def curves(
@@ -56,6 +62,49 @@ def curves(
         test = survival.log_rank(follow_up.times, follow_up.events, named.codes.astype(np.intp))
         blocks.append(Paragraph(_difference(test)))
     return blocks
+
+
+def cohort_curves(cohort: Cohort, by: str | None = None) -> list[Block]:
+    """The curves of a cohort's usable rows: together, or by any column."""
+    assert cohort.follow_up
+    rows, title = cohort.usable, f"Time without {cohort.classes.event}"
+    if by is None:
+        return curves(cohort.follow_up.take(rows), None, title)
+    column = (cohort.features if by in cohort.features else cohort.table)[by].take(rows)
+    if codes := cohort.roles.missing_codes.get(by):
+        column = column.mask(np.isin(as_numbers(column), codes))
+    groups = groups_of(column)
+    blocks = curves(cohort.follow_up.take(rows), groups, f"{title}, by {by}")
+    if gaps := int(groups.isna().sum()):
+        blocks.append(
+            Paragraph(f"Not drawn: {counted(gaps, 'row')} without {quoted([by])}.", "note")
+        )
+    if len(np.unique(cohort.patients[rows])) < len(rows):
+        sentence = "Some patients have several rows, so the bands and the test are too sure."
+        blocks.append(Paragraph(sentence, "warning"))
+    return blocks
+
+
+def groups_of(column: pd.Series) -> pd.Series:
+    """A column as a few groups: its values, its commonest categories, or thirds of its numbers."""
+    if column.dtype.kind not in "iuf":
+        texts = merge_spellings(column)
+        counts = texts.value_counts()
+        kept = sorted(counts.index[: MOST_GROUPS - (len(counts) > MOST_GROUPS)])
+        texts = texts.where(texts.isin(kept) | texts.isna(), "(all others)")
+        return texts.astype(pd.CategoricalDtype(list(dict.fromkeys([*kept, "(all others)"]))))
+    values = column.to_numpy(float, na_value=np.nan)
+    known = values[~np.isnan(values)]
+    cuts = np.unique(known)
+    if len(cuts) <= MOST_GROUPS:
+        names = [number_text(value, 15) for value in cuts]
+    else:
+        cuts = np.unique(np.quantile(known, [1 / 3, 2 / 3], method="lower").clip(max=cuts[-2]))
+        ends = [number_text(cut, 10) for cut in cuts]
+        middle = [f"over {low}, up to {high}" for low, high in pairwise(ends)]
+        names = [f"up to {ends[0]}", *middle, f"over {ends[-1]}"]
+    codes = np.where(np.isnan(values), -1, np.searchsorted(cuts, values))
+    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(names)))
 
 
 def _ticks(end: float, unit: str) -> Floats:
