@@ -1,6 +1,7 @@
 """Choosing the follow-up and the horizon, and seeing the Kaplan-Meier curve."""
 
 import sys
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -51,12 +52,12 @@ def choose(space: Workspace, source: Source, questions: tuple[Question, ...]) ->
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _choose_columns(space, source, choices.time)
-        widgets.bound(
-            st.number_input,
+        key = f"horizon {choices.horizon}"
+        st.number_input(
             "Risk within",
-            choices.horizon,
-            lambda length: space.change("columns", horizon=length or None),
-            value=None,
+            value=choices.horizon,
+            key=key,
+            on_change=lambda: space.change("columns", horizon=st.session_state[key] or None),
             **_LENGTH,
         )
         _choose_unit(space, choices.time)
@@ -107,9 +108,7 @@ def _ask_for_horizon(space: Workspace, source: Source, question: Question) -> No
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _choose_columns(space, source, columns)
-        widgets.noted(
-            st.number_input, "Risk within", question.suggested, key=key, value=None, **_LENGTH
-        )
+        st.number_input("Risk within", value=question.suggested, key=key, **_LENGTH)
         unit = _choose_unit(space, columns)
     with st.container(horizontal=True):
         st.button("Use this time", on_click=confirm, type="primary", disabled=not unit)
@@ -139,22 +138,17 @@ def _choose_columns(space: Workspace, source: Source, columns: tuple[str, ...]) 
         space.change("columns", time=chosen, horizon=None, time_unit=None, day_first=None)
 
     if len(columns) == 2:
-        widgets.bound(
-            st.selectbox,
+        _select(
             "Start of follow-up",
             columns[0],
             lambda name: store(name, columns[1]),
-            options=list(dict.fromkeys(n for n in (*dated, columns[0]) if n != columns[1])),
+            [name for name in (*dated, columns[0]) if name != columns[1]],
         )
-    widgets.bound(
-        st.selectbox,
+    _select(
         "End of follow-up" if len(columns) == 2 else "Follow-up time, or its end date",
         columns[-1] if columns else None,
         store,
-        options=list(dict.fromkeys(name for name in options if name != space.columns.label)),
-        index=None,
-        placeholder="Choose",
-        required=True,
+        [name for name in options if name != space.columns.label and name not in columns[:-1]],
         help="Until the event, or else until the patient was last known to be without it.",
     )
 
@@ -165,15 +159,32 @@ def _choose_unit(space: Workspace, columns: tuple[str, ...]) -> str | None:
         horizon = space.columns.horizon if len(columns) == 1 else None
         space.change("columns", time_unit=unit, horizon=horizon)
 
-    return widgets.bound(
-        st.selectbox,
+    return _select(
         "Unit" if len(columns) == 2 else "Unit of the follow-up time",
         space.columns.time_unit or prognosis.usual_unit(columns) or None,
         store,
-        options=UNITS,
-        index=None,
+        UNITS,
+    )
+
+
+def _select(
+    label: str,
+    value: str | None,
+    store: Callable[[str], None],
+    options: Sequence[str],
+    help: str | None = None,
+) -> str | None:
+    """A box that is drawn with its value, so that it shows even if the page reruns at once."""
+    key, options = f"{label} {value}", list(dict.fromkeys(options))
+    return st.selectbox(
+        label,
+        options,
+        options.index(value) if value in options else None,
+        key=key,
+        on_change=lambda: store(st.session_state[key]),
         placeholder="Choose",
         required=True,
+        help=help,
     )
 
 
