@@ -62,8 +62,8 @@ def _check_follow_up(columns: ColumnChoices) -> None:
             raise InputError(f"{name} needs the follow-up. Name its column as time.")
     if both := set(columns.time or ()) & set(columns.use_anyway):
         raise InputError(f"{quoted(both)} is the follow-up. Remove it from the features.")
-    if both := among(columns.censored, [*(columns.positive or ()), *columns.no_diagnosis]):
-        raise InputError(f"{quoted(both)} is censored, and in positive or no_diagnosis. Keep one.")
+    if twice := among(columns.censored, [*(columns.positive or ()), *columns.no_diagnosis]):
+        raise InputError(f"{quoted(twice)} is censored, and in positive or no_diagnosis. Keep one.")
 
 
 def _check_roles(table: pd.DataFrame, columns: ColumnChoices) -> None:
