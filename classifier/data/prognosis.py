@@ -93,7 +93,10 @@ def _unchecked(
     if taken := {diagnosis.label, choices.current_test}.intersection(columns):
         raise InputError(f"{quoted(taken)} has another role. Choose another follow-up column.")
     if len(columns) == 1 and kinds[columns[0]] == Kind.DATE:
-        raise InputError(f"{quoted(columns)} holds dates. Give both a start and an end date.")
+        raise InputError(
+            f"{quoted(columns)} holds dates or clock times. Give both a start and an end date, or "
+            "the follow-up as plain numbers."
+        )
     if len(columns) == 2:
         shown, unclear = dates.shown_order(*(table[name] for name in columns))
         day_first = choices.day_first if shown is None else shown
@@ -102,15 +105,14 @@ def _unchecked(
             questions.append(Question("day_first", text, "Set day_first to True or False."))
     others = diagnosis.counts[list(diagnosis.negative)].sort_values(ascending=False, kind="stable")
     stated = among(others.index, choices.censored)
-    unstated = events.third_values([value for value in others.index if value not in stated])
-    if unstated:
+    third = events.third_values(sorted(others.index, key=lambda value: value in stated))
+    if unstated := tuple(value for value in third if value not in stated):
         text = (
             f"{quoted([diagnosis.label])} also holds {quoted(unstated)}. Does that count as the "
             "event, or does follow-up just end there?"
         )
         how = "Add it to positive, or list it as censored."
         questions.append(Question("censored", text, how, unstated))
-    third = events.third_values(sorted(others.index, key=lambda value: value in stated))
     unit = choices.time_unit or usual_unit(columns)
     return Horizon(choices.horizon or 1.0, unit, columns, day_first, third), questions
 

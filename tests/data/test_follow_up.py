@@ -141,6 +141,8 @@ def test_a_third_outcome_is_asked_about_but_the_lost_are_just_censored(table):
     table.loc[well[9:20], "relapse"] = "other death"
     with pytest.raises(InputError, match="also holds “other death”.*censored"):
         cohort_of(table, positive="yes")
+    with pytest.raises(InputError, match="also holds “other death”"):
+        cohort_of(table, positive="yes", censored=["no"])
     cohort = cohort_of(table, positive="yes", censored=["other death"])
     assert cohort.class_sizes().equals(plain.class_sizes())
     assert "Follow-up ends at “other death”" in cohort.describe()
