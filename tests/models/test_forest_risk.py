@@ -61,7 +61,7 @@ def test_the_shrinkage_has_the_lowest_out_of_bag_log_loss(table, max_features):
 
 def left_out(X, y):
     model = ID3Forest(4)
-    return model._prepare(*model._learn_table(X, y), None).draws == 0
+    return model._prepare(*model._learn_table(X, y), None, None).draws == 0
 
 
 def test_noise_is_shrunk_to_the_prevalence_and_an_interaction_is_not():
