@@ -55,7 +55,7 @@ def beside_comparison(evaluation: Evaluation, board: pd.DataFrame, ranked_by: st
 def _advice(evaluation: Evaluation, study: Study) -> list[Block]:
     title = study.titles[study.recommended]
     if findings.is_useless(evaluation) or not evaluation.estimates[RECOMMENDED]["auc"].defined:
-        warning = f"Recommended so far: {title}. {findings.against_chance(evaluation)}"
+        warning = f"Model judged: {title}. {findings.against_chance(evaluation)}"
         return [Paragraph(warning, "warning")]
     advice = f"Recommended: {title}. {study.recommendation.reason}"
     if evaluation.recommended != study.recommended:
@@ -84,7 +84,7 @@ def _cards(evaluation: Evaluation, study: Study) -> list[tuple[str, str, str]]:
         ]
     return [
         *shares,
-        ("AUC", auc_text(auc.value), f"\n{spread}; chance is 0.5")
+        ("AUC", auc_text(auc.value), f"\n{spread}; 0.5 is chance")
         if auc.defined
         else ("AUC", "Unknown", f"\n{auc.basis}"),
         ("Risks believable?", trust.answer, f"\n{trust.reason}"),
