@@ -97,7 +97,7 @@ def benefit(evaluation: Evaluation) -> str:
         return ""
     claim = {1: "do more good than", 0: "do not clearly beat", -1: "do more harm than"}[over.side]
     return (
-        f"If one case found is worth {trade_off(risk)}, its diagnoses {claim} treating everyone "
+        f"If one case found is worth {trade_off(risk)}, the model's diagnoses {claim} treating everyone "
         f"or nobody: net benefit changes by {change_text(over.gain, 100, 1)} cases in 100 patients."
     )
 
@@ -128,7 +128,7 @@ def believed(evaluation: Evaluation) -> Finding:
 def trust(evaluation: Evaluation) -> str:
     answer, reason = believed(evaluation)
     claims = {"Yes": "can be believed", "No": "cannot be believed", "Unsure": "are not proven"}
-    return f"Its risks {claims[answer]}: {reason}." if answer in claims else ""
+    return f"The model's risks {claims[answer]}: {reason}." if answer in claims else ""
 
 
 def missed_classes(evaluation: Evaluation) -> str:
@@ -150,6 +150,13 @@ def missed_classes(evaluation: Evaluation) -> str:
     else:
         sentence = f"It finds at least half of each class, and does worst on {texts[0]}."
     return f"{sentence} No patient here has {quoted(absent)}." if absent else sentence
+
+
+def trails_current(evaluation: Evaluation) -> bool:
+    """Whether today's test is clearly better: in net benefit, or if it is a score in AUC."""
+    if (contest := evaluation.contest) is None:
+        return False
+    return contest.differences.get("net_benefit", contest.differences["auc"]).side < 0
 
 
 def against_current(evaluation: Evaluation) -> str:

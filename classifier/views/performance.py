@@ -63,6 +63,8 @@ def _advice(evaluation: Evaluation, study: Study) -> list[Block]:
             " The figures are for choosing anew in each fold, which mostly gave: "
             f"{evaluation.titles[evaluation.recommended]}."
         )
+    if findings.trails_current(evaluation):
+        return [Paragraph(f"Today's test does better than the model. {advice}", "warning")]
     return [Paragraph(advice)]
 
 

@@ -205,6 +205,8 @@ def test_todays_test_is_judged_on_test_rows_in_folds_and_on_an_external_file(cli
         scans = table.iloc[result.rows].query("diagnosis == 'cancer'")["scan"]
         assert result.contest.estimates["sensitivity"].value == (scans == "positive").mean()
         assert "Today's test: scan" in performance.measures(result, 1).cells
+    advice = performance.answer(result, study)[0]
+    assert advice.text.startswith("Today's test does better than the model.")
     assert study.validate(clinic[150:].drop(columns="scan")).contest is None
 
 
@@ -228,3 +230,19 @@ def test_compares_ranking_is_set_beside_the_answer():
     here = roc_auc_score(ill, scores)
     assert f"“LDA” ranks first of 2 (AUC 0.71, against {here:.2f} here)" in sentence
     assert "other pipelines by F1" in sentence
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:Generating overly")
+@given(st.integers(0, 2**31), st.integers(1, 25), st.sampled_from([0, 1, 60]), st.booleans())
+def test_any_few_patients_get_an_answer_without_nonsense(wdbc_study, seed, size, spread, in_folds):
+    random = np.random.default_rng(seed)
+    ill, calls = random.random(size) < random.random(), random.integers(-1, 2, size)
+    test = CurrentTest("t", np.where(calls < 0, np.nan, calls), calls if seed % 2 else None)
+    first, second = spread * random.normal(size=(2, 1 + seed % 3, size))
+    result = judged(ill, test, **{wdbc_study.recommended: first, "other": second})
+    if in_folds and 0 < ill.sum() < size:  # cross-validation always has both classes
+        result = replace(result, folds=random.integers(0, 3, first.shape))
+    advice, cards, beside, *_ = performance.answer(result, wdbc_study)
+    blocks = [advice, cards, beside.blocks[-1], performance.measures(result, 1)]
+    text = said(result) + markup.render(*blocks, *performance.against_current(result))
+    assert not re.search(r"\b(nan|inf)\b", text + zone_sentence(result, 0.2, 0.6))
