@@ -30,6 +30,10 @@ class Appendix(Heading):
     """A heading that starts a new page of a document."""
 
 
+class Labelled(Paragraph):
+    """A paragraph that a document begins in bold, up to its first colon."""
+
+
 class ToWrite(Paragraph):
     """What only the author can supply. A document highlights it."""
 

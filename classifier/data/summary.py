@@ -8,9 +8,10 @@ import pandas as pd
 
 from classifier.data.arrays import Integers
 from classifier.data.cohort import Cohort
-from classifier.phrases import number_text
+from classifier.phrases import counted, number_text, with_unit
 
 MOST_CATEGORIES = 12
+FEWEST_VALUES = 6  # of five, the median and quartiles are three of the values themselves
 CORRELATION_ROWS = 5000
 
 
@@ -24,35 +25,33 @@ class Distribution(NamedTuple):
 
 def table_one(cohort: Cohort, features: Sequence[str]) -> pd.DataFrame:
     """By class: the median and quartiles of numbers, and the counts of categories."""
+    return pd.concat(describe_features(cohort, features).values())
+
+
+def describe_features(cohort: Cohort, features: Sequence[str]) -> dict[str, pd.DataFrame]:
+    """Each feature's rows of Table 1. The quartiles of a handful would give their values away."""
     by_class = _rows_by_class(cohort, cohort.usable)
     parts = {"All": cohort.usable} | {f"“{name}”": rows for name, rows in by_class.items()}
-    titles, cells = [], []
+    columns = [f"{name}\n{counted(len(rows), 'row')}" for name, rows in parts.items()]
+    described = {}
     for name in features:
-        column = cohort.features[name]
-        gaps = int(column.isna().to_numpy()[cohort.usable].sum())
-        missing = f"{gaps:,} ({gaps / len(cohort.usable):.0%})" if gaps else ""
+        column, title = cohort.features[name], with_unit(name, cohort.units)
         if (
             name in cohort.roles.categorical
-            or column.dropna()[:2000].nunique() == column.nunique() <= 2
+            or 0 < column.dropna()[:2000].nunique() == column.nunique() <= 2
         ):
             counts = _category_counts(column.astype("category"), parts)
-            for category, row in counts.iterrows():
-                titles.append(f"{name}: {category}")
-                shares = row / counts.sum().clip(lower=1)
-                cells.append(
-                    [
-                        *(f"{n:,} ({share:.0%})" for n, share in zip(row, shares, strict=True)),
-                        missing,
-                    ]
-                )
-                missing = ""
+            shares = counts / counts.sum().clip(lower=1)
+            cells = counts.map("{:,}".format) + shares.map(" ({:.0%})".format)
+            cells = cells.set_axis([f"{title}: {category}" for category in counts.index])
         else:
-            titles.append(name)
-            cells.append(
-                [*(_quartiles(column.to_numpy()[rows]) for rows in parts.values()), missing]
-            )
-    columns = [*(f"{name}\n{len(rows):,} rows" for name, rows in parts.items()), "Missing"]
-    return pd.DataFrame(cells, titles, columns)
+            values = column.to_numpy()
+            cells = pd.DataFrame([[_quartiles(values[rows]) for rows in parts.values()]], [title])
+        gaps = int(column.isna().to_numpy()[cohort.usable].sum())
+        missing = [f"{gaps:,} ({gaps / len(cohort.usable):.0%})" if gaps else ""]
+        missing += [""] * (len(cells) - 1)
+        described[name] = cells.set_axis(columns, axis=1).assign(Missing=missing)
+    return described
 
 
 def missing_shares(cohort: Cohort) -> pd.Series:
@@ -111,8 +110,8 @@ def _category_counts(column: pd.Series, parts: dict[str, Integers]) -> pd.DataFr
 
 def _quartiles(values: np.ndarray) -> str:
     known = values[~np.isnan(values)]
-    if not len(known):
-        return ""
+    if len(known) < FEWEST_VALUES:
+        return f"under {FEWEST_VALUES} values" if len(known) else ""
     low, median, high = map(number_text, np.quantile(known, [0.25, 0.5, 0.75]))
     return f"{median} ({low} to {high})"
 

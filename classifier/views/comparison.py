@@ -1,6 +1,7 @@
 """A comparison in words and tables, for the page and for the report."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import pandas as pd
 
@@ -93,18 +94,19 @@ def failures(comparison: Comparison) -> list[str]:
 
 
 def section(comparison: Comparison, weights: Mapping[str, float], by: str) -> Iterator[Block]:
-    """The report's part on the comparison."""
+    """The supplement's part on the comparison."""
     board = comparison.leaderboard(weights, by)
     changed = [f"{METRICS[name]} × {weight:g}" for name, weight in weights.items() if weight != 1]
     weighted = f", with {listed(changed)}" if changed else ""
     yield Heading("Comparison of pipelines")
     yield Paragraph(method(comparison))
     yield Paragraph(
-        f"MLcps is the area of the radar polygon of seven metrics{weighted}. Ties are by the "
-        "corrected resampled t test at the 5% level."
+        "The machine learning cumulative performance score (MLcps) is the area of the radar "
+        f"polygon of seven metrics{weighted}. Ties are by the corrected resampled t test at the "
+        "5% level."
     )
     yield Bullets(verdict(comparison, board, by) + failures(comparison))
-    yield leaderboard(board)
+    yield replace(leaderboard(board), caption="The pipelines under nested cross-validation")
     yield Figure(charts.radar(weighted_axes(board[list(METRICS)][:3], weights)))
     yield Heading("Feature signature")
     yield Paragraph(signature_sentence(comparison))

@@ -1,6 +1,6 @@
 """Blocks as HTML, for the pages and for documents. All text is escaped here."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 import pandas as pd
@@ -8,15 +8,18 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from classifier.blocks import (
+    Appendix,
     Block,
     Bullets,
     Cards,
     Figure,
     Heading,
+    Labelled,
     OneOfMany,
     Paragraph,
     SideBySide,
     Table,
+    ToWrite,
 )
 from classifier.charts.theme import CONFIG
 
@@ -53,7 +56,10 @@ body { font: 15px/1.5 system-ui, sans-serif; max-width: 60rem; margin: auto; pad
 h2 { border-bottom: 1px solid #ccc; margin-top: 2rem; }
 h1, h2, h3, caption { break-after: avoid; }
 figure { margin: 1rem 0; width: 42rem; max-width: 100%; break-inside: avoid; }
-figcaption { font-size: 0.85rem; }
+figure { display: flex; flex-wrap: wrap; }
+figcaption { width: 100%; }
+figcaption, .cc-note { font-size: 0.85rem; }
+.cc-appendix { break-before: page; }
 p, li { overflow-wrap: anywhere; }
 tr { break-inside: avoid; }
 .cc-scroll { margin: 0.8rem 0; }
@@ -98,8 +104,17 @@ def render(*blocks: Block) -> str:
 
 def _render(block: Block) -> str:
     match block:
+        case Appendix(text):
+            return f'<h2 class="cc-appendix">{escape(text)}</h2>'
         case Heading(text, level):
             return tag(f"h{level + 1}", text)
+        case ToWrite(text):
+            return f"<p>{tag('mark', f'[{text}]')}</p>"
+        case Labelled(text):
+            label, colon, rest = text.partition(":")
+            return f"<p>{tag('b', label + colon)}{escape(rest)}</p>"
+        case Paragraph(text, "note"):
+            return f'<p class="cc-note">{escape(text)}</p>'
         case Paragraph(text):
             return tag("p", text)
         case Bullets(items):
@@ -109,7 +124,10 @@ def _render(block: Block) -> str:
         case Cards(items, colours):
             return _cards(items, colours)
         case Figure(figure, caption):
-            return _chart(figure, caption)
+            return f"<figure>{_chart(figure, 670)}{tag('figcaption', caption)}</figure>"
+        case SideBySide([*_, Figure(_, caption)] as parts) if _are_panels(parts):
+            charts = "".join(_chart(part.chart, 335) for part in parts if isinstance(part, Figure))
+            return f"<figure>{charts}{tag('figcaption', caption)}</figure>"
         case SideBySide(parts):
             return render(*parts)
         case OneOfMany():
@@ -154,11 +172,15 @@ def _cards(items: Iterable[tuple[str, str, str]], colours: Mapping[str, str] | N
     return f'<div class="cc-cards">{"".join(boxes)}</div>'
 
 
-def _chart(figure: go.Figure, caption: str = "") -> str:
+def _are_panels(blocks: Sequence[Block]) -> bool:
+    """Figures with one caption between them, which the last has."""
+    return all(isinstance(block, Figure) and not block.caption for block in blocks[:-1])
+
+
+def _chart(figure: go.Figure, width: int) -> str:
     """A chart whose camera button saves it as a figure."""
-    on_paper = go.Figure(figure).update_layout(template="simple_white", width=670)
-    drawn = on_paper.to_html(config=CONFIG, include_plotlyjs=False, full_html=False)
-    return f"<figure>{drawn}{tag('figcaption', caption)}</figure>"
+    on_paper = go.Figure(figure).update_layout(template="simple_white", width=width)
+    return on_paper.to_html(config=CONFIG, include_plotlyjs=False, full_html=False)
 
 
 def _lines(text: object) -> str:

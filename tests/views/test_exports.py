@@ -9,7 +9,6 @@ import pytest
 from bs4 import BeautifulSoup
 from scipy.special import expit
 
-import classifier as c
 from classifier.views import export, patient
 from classifier.views.document import make_report
 
@@ -64,38 +63,8 @@ def test_a_long_table_continues_on_another_sheet(monkeypatch):
     assert pd.concat(sheets.values())["=cmd"].tolist() == TEXTS
 
 
-@pytest.fixture
-def report(clinic):
-    clinic.loc[7, "marker"] = 98765.4321
-    study = c.train(c.Cohort.from_table(clinic))
-    return study, BeautifulSoup(
-        make_report(study, c.cross_validate(study.cohort, 1, 3)), "html.parser"
-    )
-
-
-def test_the_report_has_its_parts_in_order(report):
-    headings = [heading.text for heading in report[1].find_all(["h2", "h3"])]
-    wanted = [
-        "Methods",
-        "Predictors",
-        "Sample size",
-        "Analysis",
-        "Results",
-        "Checks of the data",
-        "Logistic regression",
-    ]
-    wanted += [
-        "Performance: 1 × 3-fold cross-validation",
-        "What only the author can supply",
-        "Software",
-    ]
-    assert [heading for heading in headings if heading in wanted] == wanted
-    assert report[1].main.text.count("not a medical device") == 1
-    assert not report[1].select("[src], [href]")
-
-
-def test_the_reported_equation_gives_the_models_risk(report, clinic):
-    study, page = report
+def test_the_reported_equation_gives_the_models_risk(clinic_study):
+    study, page = clinic_study, BeautifulSoup(make_report(clinic_study), "html.parser")
     rows = page.find("h3", string="Logistic regression").find_next("tbody").find_all("tr")
     weights = {row.th.text: float(row.td.text) for row in rows}
     score = (
@@ -111,23 +80,6 @@ def test_the_reported_equation_gives_the_models_risk(report, clinic):
         "logistic"
     ]
     assert expit(intercept + slope * 15 * np.tanh(score / 15)) == pytest.approx(expected, rel=1e-6)
-
-
-def test_the_report_holds_no_patient_not_even_in_its_charts(report, clinic, monkeypatch):
-    study, page = report
-    page.script.decompose()  # Plotly itself
-    assert not any(text in str(page) for text in [*clinic["id"], "98,765", "98765"])
-    drawn = []
-    monkeypatch.setattr(
-        "classifier.views.markup._chart", lambda figure, caption="": drawn.append(figure) or ""
-    )
-    make_report(study)
-    numbers = np.concatenate(
-        [np.ravel(trace[axis]) for figure in drawn for trace in figure.data for axis in "xy"]
-    )
-    risks = study.classify(clinic)["logistic_risk"].to_numpy()
-    assert len(numbers) > 1000
-    assert np.abs(numbers[:, np.newaxis] - risks).min() > 1e-12
 
 
 def test_the_patient_sheet_gives_the_breakdown(wdbc_study):

@@ -11,6 +11,7 @@ from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
 import classifier as c
+from classifier.views import performance
 from classifier.views.document import make_report
 
 MODELS = {"midpoint": "Midpoint vote", "logistic": "Logistic regression", "forest": "Random forest"}
@@ -71,12 +72,13 @@ def counts(results, model):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_the_confusion_table_says_who_was_missed_and_found(report, results, model):
+def test_the_confusion_table_says_who_was_missed_and_found(study, results, model):
     cleared, alarms, missed, found = counts(results, model)
-    (table,) = report.tables("Recorded", MODELS[model])
+    tables = performance.counts(study.on_test_rows)[0].blocks
+    (table,) = (each.cells for each in tables if each.caption == MODELS[model])
     assert table.T.to_dict() == {
-        "B": {"Says B": f"{cleared}|rightly cleared", "Says M": f"{alarms}|false alarms"},
-        "M": {"Says B": f"{missed}|missed", "Says M": f"{found}|found"},
+        "B": {"Says B": f"{cleared}\nrightly cleared", "Says M": f"{alarms}\nfalse alarms"},
+        "M": {"Says B": f"{missed}\nmissed", "Says M": f"{found}\nfound"},
     }
 
 
@@ -129,7 +131,7 @@ def test_table_one_gives_each_class_its_own_quartiles(report, wdbc):
 
 
 def test_cutoffs_lie_halfway_between_the_training_means(report, wdbc):
-    (table,) = report.tables("Feature")
+    (table,) = report.tables("Feature", "Midpoint vote")
     for name, (benign, malignant) in wdbc[:400].groupby("diagnosis")[FEATURES].mean().items():
         side, cutoff = table.loc[name, "Cutoff: votes M at"].split()
         shown = [*table.loc[name, ["Mean of B", "Mean of M"]], cutoff]
@@ -160,12 +162,12 @@ def test_methods_state_the_choices_that_were_made(report):
     for words in (
         "3 predictors: “mean radius”, “mean texture” and “mean smoothness”",
         "in order, after row 400 (seed 4)",
-        "400 rows train the models and 169 test them",
+        "400 rows trained the model and 169 tested it",
         "for 400 epochs at a learning rate of 0.3, with an L2 penalty of 0.01",
         "25 unpruned ID3 trees",
         "with 2 predictors drawn at each node.",
         "to miss at most 10 in 100",
-        "On 169 patients.",
+        "On the held-out test rows (169 patients)",
         "not a medical device",
     ):
         assert words in report.text
@@ -206,20 +208,21 @@ def test_the_report_draws_the_charts_of_training_and_of_testing(report):
         "Out-of-bag error by number of trees",
         "ROC curve",
         "Precision and recall",
-        "Calibration, with 95% intervals",
+        "Calibration curve",
         "Decision curve",
     ):
-        assert report.text.count(f" {title}.") == 1, title
+        assert re.search(rf'"text":"[A-D]\. {title}"', report.html), title
 
 
 def test_an_external_validation_is_counted_apart_from_the_test_rows(wdbc):
     study = train(wdbc[:500])
     report, others = Report(study, study.validate(wdbc[500:])), wdbc[500:]
-    called = study.classify(others.drop(columns="diagnosis"))["forest_diagnosis"].to_numpy()
-    tested, external = (
-        table.map(lambda cell: int(cell.split("|")[0])).to_numpy()
-        for table in report.tables("Recorded", "Random forest")
+    flagged = (
+        study.classify(others.drop(columns="diagnosis"))["recommended_diagnosis"].to_numpy() == "M"
     )
-    assert tested.sum() == 100
-    assert external.tolist() == metrics.confusion_matrix(others["diagnosis"], called).tolist()
-    assert re.search(r"external validation\s+On 69 patients", report.text)
+    ill = others["diagnosis"].to_numpy() == "M"
+    (table,) = report.tables("Measure")
+    assert table.columns.tolist() == ["External validation", "Held-out test rows"]
+    external, tested = table.loc["Sensitivity (recall)"]
+    assert external.endswith(f"|{(flagged & ill).sum()} of {ill.sum()}")
+    assert tested.endswith(f" of {(wdbc['diagnosis'][400:500] == 'M').sum()}")

@@ -8,15 +8,18 @@ from string import ascii_uppercase
 import pandas as pd
 import plotly.graph_objects as go
 
-from classifier.blocks import Block, Cards, Figure, Heading, OneOfMany, SideBySide, Table
+from classifier.blocks import Block, Cards, Figure, Heading, OneOfMany, Paragraph, SideBySide, Table
+from classifier.phrases import listed
 
-PANEL_HEIGHT = 340
+PANEL_HEIGHT = 350  # pixels; a chart of named rows keeps the height that they need
+LONGEST, SHORTENED = 60, 15  # rows of a table that need not be printed whole
 
 
 @dataclass
 class Part:
     """The main text, or with the prefix "S" the supplement, numbered as it is written.
 
+    tables : by label, and whole
     places : by topic, where it is to be found, as in "Table 2"
     """
 
@@ -25,32 +28,45 @@ class Part:
     tables: dict[str, Table] = field(default_factory=dict)
     n_figures: int = 0
     places: dict[str, list[str]] = field(default_factory=dict)
+    # The section's last paragraph: its place, its own text, and the labels that follow it.
+    _speaker: tuple[int, str, list[str]] | None = None
 
-    @property
-    def next_table(self) -> str:
-        return f"Table {self.prefix}{len(self.tables) + 1}"
+    def add(self, *blocks: Block, topic: str = "", about: str = "", brief: bool = False) -> None:
+        """`about` begins each caption. A table without any is named after its heading.
 
-    @property
-    def next_figure(self) -> str:
-        return f"Figure {self.prefix}{self.n_figures + 1}"
-
-    def add(self, *blocks: Block, topic: str = "", about: str = "") -> None:
-        """`about` begins each caption. A table without any is named after its heading."""
+        With `brief`, only the start of a long table is printed.
+        """
         for block in _flattened(blocks):
             match block:
                 case Table():
-                    label = self.next_table
+                    label = f"Table {self.prefix}{len(self.tables) + 1}"
                     text = _sentences(about, block.caption) or _sentences(self._heading)
-                    block = self.tables[label] = replace(block, caption=f"{label}. {text}")
+                    self.tables[label] = replace(block, caption=f"{label}. {text}")
+                    block = _shortened(self.tables[label]) if brief else self.tables[label]
                 case Figure() | SideBySide():
-                    label = self.next_figure
-                    block = _captioned(block, f"{label}. {_sentences(about)}".strip())
                     self.n_figures += 1
+                    label = f"Figure {self.prefix}{self.n_figures}"
+                    block = _captioned(block, f"{label}. {_sentences(about)}".strip())
                 case _:
-                    label = ""
+                    self._add_text(block)
+                    continue
             self.blocks.append(block)
-            if label and topic:
-                self.places.setdefault(topic, []).append(label)
+            self.places.setdefault(topic, []).append(label)
+            self._mention(label)
+
+    def _add_text(self, block: Block) -> None:
+        if type(block) is Paragraph and block.tone == "plain":
+            self._speaker = len(self.blocks), block.text, []
+        elif isinstance(block, Heading):
+            self._speaker = None
+        self.blocks.append(block)
+
+    def _mention(self, label: str) -> None:
+        """Journals want the text to point to each table and figure."""
+        if self._speaker:
+            place, text, labels = self._speaker
+            labels.append(label)
+            self.blocks[place] = Paragraph(f"{text} See {listed(labels)}.")
 
     @property
     def _heading(self) -> str:
@@ -72,6 +88,16 @@ def _flattened(blocks: Iterable[Block]) -> Iterator[Block]:
                 yield block
 
 
+def _shortened(table: Table) -> Table:
+    if len(table.cells) <= LONGEST:
+        return table
+    caption = (
+        f"{table.caption} Only {SHORTENED} of these {len(table.cells):,} rows are printed. The "
+        "Excel workbook has them all."
+    )
+    return replace(table, cells=table.cells[:SHORTENED], caption=caption)
+
+
 def _figures(blocks: Sequence[Block]) -> list[Figure]:
     return [block for block in blocks if isinstance(block, Figure)]
 
@@ -85,7 +111,7 @@ def _captioned(block: Figure | SideBySide, start: str) -> Block:
     for letter, panel in zip(ascii_uppercase, _figures(block.blocks), strict=False):
         layout = panel.chart.layout
         title = f"{letter}. {layout.title.text or ''}"
-        height = layout.height if layout.yaxis.ticktext else PANEL_HEIGHT  # named rows need theirs
+        height = layout.height if layout.yaxis.ticktext else min(layout.height, PANEL_HEIGHT)
         panels.append(Figure(go.Figure(panel.chart).update_layout(title_text=title, height=height)))
         legends.append(f"({letter}) {_sentences(_title(panel), panel.caption)}")
     return SideBySide([*panels[:-1], replace(panels[-1], caption=" ".join(legends))])

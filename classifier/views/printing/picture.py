@@ -3,8 +3,9 @@
 import io
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from textwrap import fill
 from typing import Any
 
 import matplotlib
@@ -13,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
 from matplotlib.patches import Ellipse, Rectangle
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, MultipleLocator, NullLocator
 from matplotlib.transforms import blended_transform_factory
 
 from classifier.views.printing import styles
@@ -21,6 +22,7 @@ from classifier.views.printing.styles import INK, POINTS, NotDrawnWarning, colou
 from classifier.views.printing.traces import DRAWERS
 
 DOTS_PER_INCH = 300
+LETTERS_PER_INCH = 12
 TALLEST = 8.0  # inches, which leaves a page room for the caption
 # DejaVu comes with matplotlib. The others add Chinese, Japanese and Korean where they exist.
 _FONTS = (
@@ -39,23 +41,24 @@ _STYLE: dict[Any, Any] = {
     "grid.linewidth": 0.5,
     "hatch.linewidth": 0.5,
     "legend.frameon": False,
-    "legend.fontsize": 7.5,
-    "legend.columnspacing": 1.2,
-    "legend.handlelength": 2.4,
+    "legend.fontsize": 7,
+    "legend.columnspacing": 1,
+    "legend.handlelength": 2.2,
+    "legend.handletextpad": 0.4,
 }
 _DRAWING = threading.Lock()  # matplotlib's settings are shared by all threads
 
 
-def to_png(chart: go.Figure, width: float) -> bytes:
-    """The chart on white, `width` inches wide."""
+def to_png(charts: Sequence[go.Figure], width: float) -> bytes:
+    """One chart, or several as panels two abreast, on white and `width` inches wide."""
     file = io.BytesIO()
-    with _paper_style():
-        draw(chart, width).savefig(file, format="png", dpi=DOTS_PER_INCH)
+    with paper_style():
+        draw(charts, width).savefig(file, format="png", dpi=DOTS_PER_INCH)
     return file.getvalue()
 
 
 @contextmanager
-def _paper_style() -> Iterator[None]:
+def paper_style() -> Iterator[None]:
     """The same look whatever the user's own settings for matplotlib are."""
     installed = set(get_font_names())
     settings = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
@@ -64,11 +67,19 @@ def _paper_style() -> Iterator[None]:
         yield
 
 
-def draw(chart: go.Figure, width: float) -> Figure:
-    """The chart in matplotlib's objects. What has no translation gives a NotDrawnWarning."""
+def draw(charts: Sequence[go.Figure], width: float) -> Figure:
+    """The charts in matplotlib's objects. What has no translation gives a NotDrawnWarning."""
+    abreast, pixels = min(len(charts), 2), [given(chart.layout.height, 450) for chart in charts]
+    heights = [max(pixels[at : at + abreast]) for at in range(0, len(charts), abreast)]
+    figure = Figure((width, min(sum(heights) * POINTS / 72, TALLEST)), layout="constrained")
+    panels = figure.subfigures(len(heights), abreast, squeeze=False, height_ratios=heights)
+    for chart, panel in zip(charts, panels.flat, strict=False):
+        _chart(panel, chart, width / abreast)
+    return figure
+
+
+def _chart(figure: Any, chart: go.Figure, width: float) -> None:
     layout, traces = chart.layout, [trace for trace in chart.data if trace.visible in (None, True)]
-    height = min(given(layout.height, 450) * POINTS / 72, TALLEST)
-    figure = Figure((width, height), layout="constrained")
     polar = any(trace.type == "scatterpolar" for trace in traces)
     main = figure.add_subplot(polar=polar)
     planes, legend = {"y": main}, []
@@ -88,17 +99,20 @@ def draw(chart: go.Figure, width: float) -> Figure:
         _axis(main, "x", layout.xaxis)
         for name, plane in planes.items():
             _axis(plane, "y", layout[name.replace("y", "yaxis")])
+    names = [words(text) for text in layout.xaxis.ticktext or ()]
+    if len(names) * max(map(len, names), default=0) > LETTERS_PER_INCH * width:
+        main.tick_params("x", rotation=35, labelrotation_mode="xtick")
     for shape in layout.shapes:
         _shape(main, shape)
     for note in layout.annotations:
         _annotation(main, note)
     if layout.title.text:
-        figure.suptitle(words(layout.title.text), x=0.01, ha="left", size=9, weight="bold")
+        title = fill(words(layout.title.text), int(LETTERS_PER_INCH * width), max_lines=2)
+        figure.suptitle(title, x=0.01, ha="left", size=9, weight="bold")
     if legend and given(layout.showlegend, len(traces) > 1):
         handles, names = zip(*legend, strict=True)
-        columns = max(int(width / (0.45 + 0.06 * max(map(len, names)))), 1)
+        columns = max(int(width / (0.35 + 0.052 * max(map(len, names)))), 1)
         figure.legend(handles, names, loc="outside lower center", ncols=columns)
-    return figure
 
 
 def _leave_out(figure: Any, what: str) -> None:
@@ -108,12 +122,20 @@ def _leave_out(figure: Any, what: str) -> None:
 
 def _axis(axes: Any, name: str, wanted: Any) -> None:
     axis, limit = getattr(axes, f"{name}axis"), getattr(axes, f"set_{name}lim")
+    form = wanted.tickformat or ""
     if wanted.type == "log":
         axes.set(**{f"{name}scale": "log"})
         axis.set_minor_locator(NullLocator())
-    if wanted.tickformat or wanted.type == "log":
-        form = wanted.tickformat or ""
+    else:
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    if form.endswith("%"):  # with the decimals that the ticks need, so that none is rounded
+        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * round(value, 9):zg}%"))
+    elif form or wanted.type == "log":
         axis.set_major_formatter(FuncFormatter(lambda value, _: styles.number(value, form)))
+    if wanted.dtick and wanted.type != "log":
+        axis.set_major_locator(MultipleLocator(wanted.dtick))
+    if wanted.scaleanchor:
+        axes.set_aspect(1)
     if wanted.tickvals is not None:
         texts = None if wanted.ticktext is None else [words(text) for text in wanted.ticktext]
         axis.set_ticks(wanted.tickvals, texts)
@@ -124,19 +146,20 @@ def _axis(axes: Any, name: str, wanted: Any) -> None:
     elif wanted.rangemode == "tozero":
         limit(min(axis.get_data_interval()[0], 0), None)
     axis.set_label_text(words(wanted.title.text))
-    if wanted.side in ("top", "right"):
-        axis.set_ticks_position(wanted.side)
-        axis.set_label_position(wanted.side)
+    sides = ("bottom", "top") if name == "x" else ("left", "right")
+    side = wanted.side or sides[0]
+    axis.set_ticks_position(side)
+    axis.set_label_position(side)
     if wanted.showgrid:
         axis.grid(True)
     if wanted.showticklabels is False:
         axis.set_ticks([])
     if name == "y" and wanted.ticktext is not None:
         axis.set_tick_params(length=0)
-    hidden = wanted.visible is False
-    axis.set_visible(not hidden)
-    if hidden or wanted.showline is False or wanted.overlaying:
-        axes.spines["bottom" if name == "x" else "left"].set_visible(False)
+    axis.set_visible(wanted.visible is not False)
+    has_line = axis.get_visible() and wanted.showline is not False and not wanted.overlaying
+    for each in sides:
+        axes.spines[each].set_visible(has_line and each == side)
 
 
 def _polar_axes(axes: Any, polar: Any) -> None:
@@ -160,14 +183,15 @@ def _place(axes: Any, item: Any) -> Any:
 
 
 def _shape(axes: Any, shape: Any) -> None:
-    style = styles.stroke(shape.line) | {"transform": _place(axes, shape), "alpha": shape.opacity}
+    style = styles.stroke(shape.line) | {"transform": _place(axes, shape)}
     style |= {"zorder": 0.5 if shape.layer == "below" else 2.5, "clip_on": False}
     x, y = (shape.x0, shape.x1), (shape.y0, shape.y1)
     if shape.type == "line":
         axes.add_artist(Line2D(x, y, **style))
     elif shape.type in ("rect", "circle"):
-        style |= {"edgecolor": style["color"], "facecolor": colour(shape.fillcolor, "none")}
-        del style["color"]
+        *fill, opacity = colour(shape.fillcolor, "none")
+        style["facecolor"] = *fill, opacity * given(shape.opacity, 1)
+        style["edgecolor"] = style.pop("color")
         size = x[1] - x[0], y[1] - y[0]
         if shape.type == "rect":
             axes.add_artist(Rectangle((x[0], y[0]), *size, **style))

@@ -10,7 +10,7 @@ from xml.sax.saxutils import escape
 import docx
 import numpy as np
 from docx.enum.style import WD_STYLE_TYPE
-from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
+from docx.enum.text import WD_COLOR_INDEX
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Inches, Mm, Pt, RGBColor
@@ -21,6 +21,7 @@ from classifier.blocks import (
     Bullets,
     Figure,
     Heading,
+    Labelled,
     Paragraph,
     SideBySide,
     Table,
@@ -30,9 +31,9 @@ from classifier.views.export import text_rows
 from classifier.views.markup import NOT_A_DEVICE
 from classifier.views.printing.picture import to_png
 
-WIDTH = 6.3  # inches between the margins of an A4 page
+WIDTH = 6.29  # inches between the margins of an A4 page
 MOST_COLUMNS = 8  # beside the rows' names; further ones continue in a table below
-ONE_PAGE_ROWS = 16  # up to so many rows are kept together
+ONE_PAGE_ROWS = 14  # up to so many rows are kept together
 _W = nsdecls("w")
 _TWIPS = 1440  # in an inch
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -95,6 +96,11 @@ def _add(document: Any, block: Block) -> None:
         case ToWrite(text):
             run = document.add_paragraph().add_run(_legal(f"[{text}]"))
             run.font.highlight_color = WD_COLOR_INDEX.YELLOW
+        case Labelled(text):
+            label, colon, rest = _legal(text).partition(":")
+            paragraph = document.add_paragraph()
+            paragraph.add_run(label + colon).bold = True
+            paragraph.add_run(rest)
         case Paragraph(text, tone):
             document.add_paragraph(_legal(text), "Note" if tone == "note" else None)
         case Bullets(items):
@@ -140,17 +146,15 @@ def _caption(document: Any, text: str) -> Any:
 
 
 def _figures(document: Any, figures: Sequence[Figure]) -> None:
-    """One figure, or its panels two abreast. The last has the caption."""
-    width, caption = WIDTH if len(figures) == 1 else WIDTH / 2 - 0.02, figures[-1].caption
-    for first in range(0, len(figures), 2):
-        paragraph = document.add_paragraph()
-        paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
-        paragraph.paragraph_format.keep_with_next = True
-        paragraph.paragraph_format.line_spacing = 1
-        for figure in figures[first : first + 2]:
-            run = paragraph.add_run()
-            run.add_picture(io.BytesIO(to_png(figure.chart, width)), Inches(width))
-            run.element.xpath(".//wp:docPr")[0].set("descr", _legal(caption))
+    """One figure, or its panels. The last has the caption."""
+    caption, picture = figures[-1].caption, to_png([each.chart for each in figures], WIDTH)
+    paragraph = document.add_paragraph()
+    paragraph.paragraph_format.keep_with_next = True
+    paragraph.paragraph_format.line_spacing = 1
+    run = paragraph.add_run()
+    run.add_picture(io.BytesIO(picture), Inches(WIDTH))
+    run.element.xpath(".//wp:inline")[0].attrib.update({"distL": "0", "distR": "0"})
+    run.element.xpath(".//wp:docPr")[0].set("descr", _legal(caption))
     _caption(document, caption).paragraph_format.keep_together = True
 
 
@@ -210,7 +214,7 @@ def _widths(rows: list[list[str]]) -> list[int]:
         longest_word = max(map(len, " ".join([heading, *cells]).split()), default=1)
         least.append(min(longest_word, 16) + 3)
         lines = [len(line) + 2 for cell in cells for line in cell.split("\n")]
-        most.append(max(min(max(lines, default=0), 70), least[-1] + 1))
+        most.append(max(min(max(lines, default=0), 90), least[-1] + 1))
     wanted = np.subtract(most, least)
     spare = max(WIDTH / 0.058 - sum(least), 0)  # a letter takes 0.058 inches
     shares = least + wanted * min(spare / wanted.sum(), 1)
