@@ -10,7 +10,7 @@ import pandas as pd
 from classifier.data import patients
 from classifier.data.arrays import Integers
 from classifier.data.cells import numeric_columns
-from classifier.data.cohort import Cohort, duplicated
+from classifier.data.cohort import Cohort, duplicated, with_same_time
 from classifier.data.columns import Kind, column_kinds
 from classifier.data.profile import centiles
 from classifier.data.split import patients_by_class
@@ -100,9 +100,8 @@ class _Checks:
 
     def duplicate_rows(self) -> Result:
         usable = self.cohort.usable
-        copies = duplicated(
-            patients.same_row(self.cohort.features)[usable], self.cohort.labels[usable]
-        )
+        alike = with_same_time(patients.same_row(self.cohort.features), self.cohort.follow_up)
+        copies = duplicated(alike[usable], self.cohort.labels[usable])
         if not copies.any():
             return Result(PASSED, "No row repeats another's features and diagnosis.")
         return Result(
@@ -187,7 +186,7 @@ class _Checks:
         if overruled := self.cohort.overruled:
             finding = "Used although it looks like a consequence of the diagnosis: {}."
             return _leave_out(list(overruled), "", finding)
-        labels = self.cohort.labels[self.rows]
+        labels = self.cohort.states[self.rows]
         classes = range(len(self.cohort.classes.names))
         most = len(labels) // self.step // len(classes) + 100
         by_class = [np.flatnonzero(labels == label) for label in classes]

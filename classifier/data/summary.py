@@ -64,6 +64,7 @@ def missing_shares(cohort: Cohort) -> pd.Series:
 def distribution(cohort: Cohort, feature: str, rows: Integers) -> Distribution:
     """How each class spreads over a feature. Far-out values count in the end bins."""
     column, parts = cohort.features[feature], _rows_by_class(cohort, rows)
+    parts = {name: parts[name] for name in cohort.classes.names}  # not the censored
     if feature in cohort.roles.categorical:
         counts, width = _category_counts(column, parts), None
     else:
@@ -88,8 +89,8 @@ def correlations(cohort: Cohort, features: Sequence[str]) -> pd.DataFrame:
 
 
 def _rows_by_class(cohort: Cohort, rows: Integers) -> dict[str, Integers]:
-    labels = cohort.labels[rows]
-    return {name: rows[labels == label] for label, name in enumerate(cohort.classes.names)}
+    states = cohort.states[rows]
+    return {name: rows[states == state] for state, name in enumerate(cohort.state_names)}
 
 
 def _category_counts(column: pd.Series, parts: dict[str, Integers]) -> pd.DataFrame:

@@ -6,7 +6,14 @@ from io import BytesIO
 from typing import NamedTuple
 
 from classifier.data.column_choices import ColumnChoices, OpenQuestion
-from classifier.data.example import EXAMPLE_NAME, example_bytes
+from classifier.data.example import (
+    CREDITS,
+    EXAMPLE_NAME,
+    PRESET_COLUMNS,
+    PROGNOSIS_NAME,
+    example_bytes,
+    prognosis_bytes,
+)
 from classifier.data.reading import Reading
 from classifier.data.split import SplitPlan, make_split
 from classifier.errors import InputError
@@ -43,6 +50,10 @@ class Arrival(NamedTuple):
 
 def example() -> Request:
     return Request(Upload(EXAMPLE_NAME, example_bytes()))
+
+
+def prognosis_example() -> Request:
+    return Request(Upload(PROGNOSIS_NAME, prognosis_bytes()))
 
 
 def receive(space: Workspace) -> Arrival | None:
@@ -104,7 +115,7 @@ def would_lose_work(space: Workspace, arrival: Arrival) -> bool:
     if space.choices != space.untouched or space.test_source or space.external_source:
         return True
     keeps_the_table = arrival.source and arrival.source.rereads(space.source) and not space.saved
-    return not (keeps_the_table or space.name == EXAMPLE_NAME)
+    return not (keeps_the_table or space.name in CREDITS)
 
 
 def _use_table(space: Workspace, arrival: Arrival) -> None:
@@ -140,6 +151,8 @@ def _read_table(request: Request, current: Source | None, choices: Choices) -> A
     columns = choices.columns
     if not (columns and has_same_columns(source, current)):
         columns = ColumnChoices.suggested(source.table, source.kinds)
+        if request == Request(request.upload):
+            columns = PRESET_COLUMNS.get(source.name, columns)
     arrival = Arrival(
         source.name, source, replace(choices, columns=columns, reading=request.options)
     )

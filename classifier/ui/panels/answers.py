@@ -6,13 +6,14 @@ from typing import Any
 import streamlit as st
 
 from classifier.data.column_choices import odd_cell_table
-from classifier.data.diagnosis import Diagnosis, find_diagnosis
+from classifier.data.diagnosis import Diagnosis
 from classifier.data.questions import Question
 from classifier.errors import InputError
 from classifier.phrases import counted, quoted
 from classifier.study.source import Source
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
+from classifier.ui.panels import follow_up
 from classifier.ui.workspace import Workspace
 from classifier.views import markup
 
@@ -35,10 +36,13 @@ def ask(space: Workspace, source: Source, questions: tuple[Question, ...]) -> No
     assert diagnosis  # or settling the column choices would have failed, not asked
     with st.container(border=True):
         st.warning(f"Before training, please answer {counted(len(questions), 'question')}.")
-        for argument, text, _, columns in questions:
+        for question in questions:
+            argument, text, _, columns, _ = question
             st.markdown(f"**{md(text)}**")
             if argument == "odd_cells":
                 decide_on_odd_cells(space, source, list(columns))
+            elif argument in follow_up.ARGUMENTS:
+                follow_up.answer(space, source, diagnosis, question)
             elif argument in _YES_AND_NO:
                 row = st.container(horizontal=True)
                 for label, answer in zip(_YES_AND_NO[argument], (True, False), strict=True):
@@ -70,7 +74,7 @@ def diagnosis_of(space: Workspace, source: Source) -> Diagnosis | None:
     try:
         return show.derived(
             "diagnosis",
-            lambda source, choices: find_diagnosis(source.table, source.kinds, choices),
+            lambda source, choices: choices.diagnosis(source.table, source.kinds),
             source,
             space.columns,
         )

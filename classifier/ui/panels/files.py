@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from classifier.data.example import EXAMPLE_CREDIT, EXAMPLE_NAME
+from classifier.data.example import CREDITS
 from classifier.data.reading import Reading, shown_as
 from classifier.phrases import counted, quoted
 from classifier.study.source import Request, Source, Upload
@@ -29,6 +29,10 @@ def choose_file(space: Workspace) -> None:
         _offer(space, intake.example())
         if not intake.receive(space):
             st.switch_page("pages/train.py")
+    if right.button("Or one with follow-up", type="tertiary", width="stretch"):
+        _offer(space, intake.prognosis_example())
+        if not intake.receive(space):
+            st.rerun()
 
 
 def choose_study_file(space: Workspace) -> None:
@@ -72,7 +76,7 @@ def describe_study_file(space: Workspace) -> None:
 
 
 def describe_file(source: Source) -> None:
-    notes = [EXAMPLE_CREDIT, *source.notes] if source.name == EXAMPLE_NAME else list(source.notes)
+    notes = [CREDITS[source.name], *source.notes] if source.name in CREDITS else list(source.notes)
     if source.reading:
         describe_reading(source.name, source.reading, source.table, notes)
     else:

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from classifier.charts import data as charts
+from classifier.charts.survival import outcomes
 from classifier.data import checks, summary
 from classifier.data.arrays import Integers
 from classifier.data.cohort import Cohort
@@ -103,7 +104,8 @@ def whole_table_one(cohort: Cohort) -> pd.DataFrame:
 def show_balance_and_gaps(cohort: Cohort) -> None:
     left, right = st.columns(2)
     with left:
-        show.chart_of("balance", lambda cohort: charts.class_balance(cohort.class_sizes()), cohort)
+        draw = outcomes if cohort.follow_up else charts.class_balance
+        show.chart_of("balance", lambda cohort: draw(cohort.class_sizes()), cohort)
     with right:
         gaps = show.derived("gaps", summary.missing_shares, cohort)
         if gaps.empty:
@@ -135,6 +137,8 @@ def show_distribution(
         "The most extreme 1% of values count in the outermost bars."
         * (name not in cohort.roles.categorical),
     )
+    if cohort.state_names != cohort.classes.names:
+        show.note("Censored patients belong to neither class, and are not drawn.")
 
 
 def show_correlations(cohort: Cohort) -> None:
