@@ -56,26 +56,32 @@ def settle_horizon(
     asked = diagnosis.questions
     if not diagnosis.positive or any(each.argument == "label" for each in asked):
         return None, asked
-    if choices.time is None and (found := find_time(table, kinds, roles)):
-        text = f"The table has follow-up in {quoted(found)}. Risk within how long?"
-        return None, [Question("horizon", text, "Give time and horizon, or time=().", found)]
-    if not choices.time:
+    columns = find_time(table, kinds, roles) if choices.time is None else choices.time
+    if not columns:
         return None, asked
-    horizon, questions = _unchecked(table, kinds, choices, diagnosis)
-    if any(each.argument == "day_first" for each in questions):
-        return None, questions
-    population = Population.of(table, replace(roles, horizon=horizon))
-    assert population.follow_up
-    follow_up = population.follow_up.take(population.eligible)
-    if choices.horizon is None or (obstacle := why_unsupported(follow_up)):
-        suggested = suggest_horizon(follow_up)
-        why = "" if choices.horizon is None else f"{obstacle} "
-        text = f"{why}Risk within how long?"
-        how = (
-            f"The follow-up supports {span_text(suggested, horizon.unit)}: give "
-            f"horizon={suggested:g}."
+    horizon, questions = _unchecked(table, kinds, replace(choices, time=columns), diagnosis)
+    settled = choices.time and choices.horizon
+    why = "" if choices.time else f"The table has follow-up in {quoted(columns)}. "
+    suggested, how = None, "Give horizon."
+    try:
+        if all(each.argument != "day_first" for each in questions):
+            population = Population.of(table, replace(roles, horizon=horizon))
+            assert population.follow_up
+            follow_up = population.follow_up.take(population.eligible)
+            if settled and (obstacle := why_unsupported(follow_up)):
+                settled, why = False, f"{obstacle} "
+            if not settled:
+                suggested = suggest_horizon(follow_up)
+                supported = span_text(suggested, horizon.unit)
+                how = f"The follow-up supports {supported}: give horizon={suggested:g}."
+    except InputError as error:
+        if choices.time:
+            raise
+        why += f"{error} "  # it was only a guess, and the user may have no use for it
+    if not settled:
+        questions.insert(
+            0, Question("horizon", f"{why}Risk within how long?", how, columns, suggested)
         )
-        questions.insert(0, Question("horizon", text, how, horizon.columns))
     return horizon, questions
 
 
@@ -87,7 +93,10 @@ def _unchecked(
     if taken := {diagnosis.label, choices.current_test}.intersection(columns):
         raise InputError(f"{quoted(taken)} has another role. Choose another follow-up column.")
     if len(columns) == 1 and kinds[columns[0]] == Kind.DATE:
-        raise InputError(f"{quoted(columns)} holds dates. Give both a start and an end date.")
+        raise InputError(
+            f"{quoted(columns)} holds dates or clock times. Give both a start and an end date, or "
+            "the follow-up as plain numbers."
+        )
     if len(columns) == 2:
         shown, unclear = dates.shown_order(*(table[name] for name in columns))
         day_first = choices.day_first if shown is None else shown
@@ -96,15 +105,14 @@ def _unchecked(
             questions.append(Question("day_first", text, "Set day_first to True or False."))
     others = diagnosis.counts[list(diagnosis.negative)].sort_values(ascending=False, kind="stable")
     stated = among(others.index, choices.censored)
-    unstated = events.third_values([value for value in others.index if value not in stated])
-    if unstated:
+    third = events.third_values(sorted(others.index, key=lambda value: value in stated))
+    if unstated := tuple(value for value in third if value not in stated):
         text = (
             f"{quoted([diagnosis.label])} also holds {quoted(unstated)}. Does that count as the "
             "event, or does follow-up just end there?"
         )
         how = "Add it to positive, or list it as censored."
         questions.append(Question("censored", text, how, unstated))
-    third = events.third_values(sorted(others.index, key=lambda value: value in stated))
     unit = choices.time_unit or usual_unit(columns)
     return Horizon(choices.horizon or 1.0, unit, columns, day_first, third), questions
 
@@ -154,9 +162,12 @@ def find_time(table: pd.DataFrame, kinds: dict[str, Kind], roles: Roles) -> tupl
     if named:
         roles = replace(roles, features=())
         leaks = find_leaks(table[list(named)], named, roles, Population.of(table, roles))
-        if times := [name for name, why in leaks.items() if why == FOLLOW_UP]:
+        if times := [
+            name for name, why in leaks.items() if why == FOLLOW_UP and name != roles.current_test
+        ]:
             return (max(times, key=lambda name: _likeness(name, roles.label)),)
-    days = [n for n, kind in kinds.items() if kind == Kind.DATE and not _BIRTH.search(n.lower())]
+    days = [name for name in kinds if kinds[name] == Kind.DATE and name != roles.label]
+    days = [name for name in days if not _BIRTH.search(vocabulary.words(name))]
     ends = [name for name in days if _END.search(vocabulary.words(name))]
     if len(days) < 2 or not (
         ends or any(map(vocabulary.names_event, [roles.label, *roles.positive]))
