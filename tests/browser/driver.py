@@ -213,9 +213,10 @@ class Visitor:
         box = self.page.get_by_role(role, name=label).first
         box.click()
         box.fill(text)
-        self.page.wait_for_timeout(200)
-        options = self.page.get_by_role("option")
-        options.first.click() if options.count() else box.press("Enter")
+        if role == "combobox":
+            self.page.get_by_role("option", name=text).first.click()
+        else:
+            box.press("Enter")
         return self.settle()
 
     def upload(self, content, name="patients.csv", position=0):

@@ -20,8 +20,8 @@ def test_axe_finds_no_serious_fault(visit, server, scheme):
     user.click("Use the example").sees("Cost by epoch")
     tour = {
         "Data": ["Checks", "Summary"],
-        "Train": ["Logistic", "Midpoint", "Random forest"],
-        "Evaluate": ["Measures", "Thresholds"],
+        "Train": ["Logistic", "Midpoint", "Random forest", "Risk equation"],
+        "Evaluate": ["Answer", "Measures", "Thresholds"],
         "Patient": ["Midpoint"],
         "Classify": ["Many patients", "One patient"],
         "Compare": ["Models on"],
@@ -30,7 +30,8 @@ def test_axe_finds_no_serious_fault(visit, server, scheme):
         user.go(page)
         for tab in tabs:
             found |= faults(user.tab(tab))
-    found |= faults(user.click("Compare").sees("ranks first")) | faults(user.go("Save and report"))
+    found |= faults(user.click("Compare").sees("ranks first"))
+    found |= faults(user.go("Predictors")) | faults(user.go("Save and report"))
     assert found == set()
 
 
@@ -52,6 +53,7 @@ def test_the_keyboard_alone_trains_and_reaches_a_patient(visit, server):
     reach("Learning rate").press("ArrowRight")
     user.sees("Previous run")
     reach("See how good").press("Enter")
-    user.sees("Midpoint vote finds")
-    reach("Look up a patient").press("Enter")
-    assert "Recorded diagnosis" in user.sees("Tally").text
+    user.sees("Wrongly alarms")
+    user.page.get_by_role("link", name="Data").focus()
+    reach("Patient").press("Enter")
+    assert "Recorded diagnosis" in user.sees("votes suffice").text

@@ -74,7 +74,7 @@ def test_deep_links_to_a_cold_server_pass_through_the_frame(
         "PYTHONPATH": str(installation),
     }
     with Server(tmp_path, **(launcher if installed else {})) as cold:
-        for path in ("patient", "train", "evaluate", "classify", "compare", "report"):
+        for path in ("patient", "train", "evaluate", "classify", "compare", "predictors", "report"):
             assert "First load a table" in visit(cold, path).text
 
 

@@ -117,7 +117,7 @@ def test_work_stops_during_a_sleep_and_starts_again_after_it(visit, tmp_path):
     with Server(tmp_path) as server, Cable(server) as cable:
         user = visit(cable).upload(csv_file(0, 60_000, 30)).sees("See the trained models")
         assert comes_to_rest(server)
-        user.go("Evaluate").page.get_by_text("Cross-validation", exact=True).click()
+        user.page.get_by_role("link", name="Evaluate").click()
         user.page.get_by_text("Cross-validating…").wait_for()
         cable.unplug()
         assert comes_to_rest(server)
@@ -136,7 +136,7 @@ def test_two_tabs_share_one_study_and_follow_each_other(visit, server, clinic, w
         chosen = epochs(mover.settle()).input_value()
         assert chosen != before
         expect(epochs(follower)).to_have_value(chosen, timeout=30_000)
-    first.go("Data").upload(wdbc)
+    first.go("Data").upload(wdbc).click("Replace the study")
     assert epochs(second.sees("569 rows")).input_value() == epochs(first.go("Train")).input_value()
     assert comes_to_rest(server)
     assert second.page.url.endswith("/train")
@@ -148,7 +148,7 @@ def test_closing_asks_first_then_empties_every_tab_and_the_memory(visit, server,
     user = visit(server).upload(table, "secret.csv").sees("of 240 are cancer")
     other = visit(server, beside=user).sees("240 rows")
     other.page.set_viewport_size({"width": 500, "height": 800})  # which hides the sidebar
-    user.go("Evaluate").go("Patient").go("Classify").upload(table, "secret.csv")
+    user.go("Patient").go("Classify").upload(table, "secret.csv")
     user.sees("One row's votes").download("Results as CSV")
     assert "240 rows" in user.click("Close this study").page.inner_text("body")
     assert server.holds("secret")

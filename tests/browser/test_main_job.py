@@ -22,10 +22,15 @@ def test_from_upload_to_a_patients_votes(visit, server, wdbc):
     user.choose("The first rows train, the rest test").type("Training rows", "338", "spinbutton")
     user.sees("338 rows train the models and 231 test them")
 
-    accuracy = user.go("Evaluate").page.get_by_role("row", name="Accuracy").get_by_role("cell")
+    accuracy = (
+        user.go("Evaluate")
+        .tab("Measures")
+        .page.get_by_role("row", name="Accuracy")
+        .get_by_role("cell")
+    )
     assert accuracy.first.inner_text().startswith("92.21%")
 
-    user.go("Patient").type("Patient ID", "9010258").sees("Tally: 9 votes for B and 1 vote for M")
+    user.go("Patient").type("Patient ID", "9010258", "textbox").sees("9 votes for B and 1 vote")
     assert "In the test rows" in user.text
     votes = user.page.locator(".cc-table tbody td:last-child").all_inner_texts()
     assert "".join(votes) == "BBBBBBMBBB"
@@ -33,4 +38,5 @@ def test_from_upload_to_a_patients_votes(visit, server, wdbc):
 
 def test_a_second_file_with_the_same_class_names_keeps_its_own_roles(visit, server, clinic):
     user = visit(server).upload(clinic).sees("of 240 are cancer").upload(clinic[:100])
+    user.click("Replace the study")
     assert "of 100 are cancer" in user.tab("Distributions").text

@@ -52,17 +52,20 @@ def test_typing_over_the_patient_box_opens_that_patient(visit, server, clinic):
 
 
 def test_a_mistake_and_a_threshold_show_the_votes_behind_them(user, wdbc_study):
-    user.go("Evaluate").choose("Cross-validation").sees("on all 569 patients").tab("Mistakes")
-    user.click("8711216").sees("As cross-validation judged this patient")
-    cards = re.findall(r"([MB])\n+Risk of M", user.text)
-    assert "M" in cards  # the patient is B, as all of the study's own models say
-    assert wdbc_study.explain("8711216").verdict("logistic")[0] == "B"
+    user.go("Evaluate").sees("on all 569 patients").tab("Mistakes")
+    while "8711216" not in user.text:
+        user.page.get_by_role("spinbutton", name="Page of the list").press("ArrowUp")
+    wrong = re.search(r"8711216\s+Recorded as B. Wrong: (.*)\.", user.text)[1].split(", ")
+    text = user.click("8711216").sees("As cross-validation judged this patient").text
+    said = dict(re.findall(r"(.+)\n([MB])\nRisk of M", text))
+    said |= re.findall(r"(.+), the recommended model, says ([MB])", text)
+    assert {title.lower() for title in said if said[title] == "M"} >= set(wrong)
+    own = wdbc_study.explain("8711216")  # which has trained on this patient, and does better
+    assert sum(own.verdict(name)[0] == "M" for name in wdbc_study.models) < len(wrong)
 
     user.click("Look up another patient").go("Evaluate").tab("Thresholds")
-    user.choose("Miss at most so many").go("Patient")
-    type_over(user, "Patient ID", "883852\n")
+    user.page.get_by_role("radiogroup", name="Midpoint").get_by_text("Miss at most").click()
+    type_over(user.sees("Missed in 100").go("Patient"), "Patient ID", "883852\n")
     text = user.sees("16 votes for B and 14").tab("Midpoint vote").text
-    needed = int(re.search(r"(\d+) of 30 votes suffice for M, because", text)[1])
-    assert needed <= 14
-    assert re.search(r"Midpoint vote\n+M\n", text)
-    assert "wins a tie" not in text
+    assert int(re.search(r"(\d+) of 30 votes suffice for M, because", text)[1]) <= 14
+    assert "Midpoint vote\nM\n" in text

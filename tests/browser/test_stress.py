@@ -77,7 +77,8 @@ def test_users_at_once_see_only_their_own_patients(visit, tmp_path, wdbc):
 
 def test_a_file_replaced_during_training_and_a_wild_slider(visit, server, clinic):
     user = visit(server).upload(csv_file(0, 100_000, 30)).sees("See the trained models")
-    user.upload(clinic).sees("of 240 are cancer").go("Train").sees("Cost by epoch")
+    user.upload(clinic).click("Replace the study").sees("of 240 are cancer")
+    user.go("Train").sees("Cost by epoch")
     for step in (150, -260, 200, -120, 90, -200, 170):
         user.drag("Epochs", step / 2, step / 2).up()
     epochs = user.settle().page.get_by_role("slider", name="Epochs").input_value()
