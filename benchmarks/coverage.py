@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the truth, in a seeded simulation.
 
-`python -m benchmarks.coverage held_out` takes a minute, and `cross_validated` about twenty.
+`python -m benchmarks.coverage held_out` is for test rows. `cross_validated` takes twenty minutes.
 """
 
 import sys

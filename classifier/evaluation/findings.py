@@ -97,8 +97,9 @@ def benefit(evaluation: Evaluation) -> str:
         return ""
     claim = {1: "do more good than", 0: "do not clearly beat", -1: "do more harm than"}[over.side]
     return (
-        f"If one case found is worth {trade_off(risk)}, the model's diagnoses {claim} treating everyone "
-        f"or nobody: net benefit changes by {change_text(over.gain, 100, 1)} cases in 100 patients."
+        f"If one case found is worth {trade_off(risk)}, the model's diagnoses {claim} treating "
+        f"everyone or nobody: net benefit changes by {change_text(over.gain, 100, 1)} cases in 100 "
+        "patients."
     )
 
 
