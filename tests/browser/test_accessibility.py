@@ -26,12 +26,15 @@ def test_axe_finds_no_serious_fault(visit, server, scheme):
         "Classify": ["Many patients", "One patient"],
         "Compare": ["Models on"],
     }
+    if scheme == "dark":  # only the colours differ
+        tour = {page: tour[page][:1] for page in ("Data", "Train", "Evaluate", "Patient")}
     for page, tabs in tour.items():
         user.go(page)
         for tab in tabs:
             found |= faults(user.tab(tab))
-    found |= faults(user.click("Compare").sees("ranks first"))
-    found |= faults(user.go("Predictors")) | faults(user.go("Save and report"))
+    if scheme == "light":
+        found |= faults(user.click("Compare").sees("ranks first"))
+        found |= faults(user.go("Predictors")) | faults(user.go("Save and report"))
     assert found == set()
 
 

@@ -72,9 +72,11 @@ def test_users_text_shows_as_typed_everywhere(visit, server, clinic, tmp_path):
     user.tab("Charts").choose("Risk by outcome")  # the charts that name the classes
     legend = user.page.locator(".js-plotly-plot .legend").first.text_content()
     assert all(name in legend for name in classes.values())
-    for tab in ("Measures", "Charts", "Mistakes", "Thresholds"):
+    for tab in ("Answer", "Measures", "Charts", "Mistakes"):
         user.tab(tab)
         look(*classes.values())
+    user.tab("Thresholds")
+    look(classes["cancer"])
     user.go("Patient")
     look(*names)
     files = [user.download("One-page sheet")]

@@ -13,10 +13,10 @@ def saved(clinic):
     return study.with_thresholds({"forest": c.Threshold(risk=0.2)})
 
 
-def test_a_form_with_empty_fields_gives_all_three_diagnoses(user, clinic):
+def test_a_form_with_empty_fields_gives_every_models_diagnosis(user, clinic):
     user.upload(clinic).go("classify").open("classify view", "One patient")
     assert "Risk of" not in user.text
-    assert user.set("age", 85.0).text.count("Risk of cancer") == 3
+    assert user.set("age", 85.0).text.count("Risk of cancer") == 4
     assert "averaged over likely values: “marker” and “smoker”" in user.text
     assert "“smoker” would tell most" in user.text
 
@@ -43,10 +43,12 @@ def test_columns_are_listed_when_extra_and_mapped_when_missing(user, clinic):
 def test_a_model_file_classifies_at_once_and_keeps_its_figures(user, saved, clinic):
     user.go("classify").upload(saved.to_bytes(), "A model file", "models.zip").upload(clinic)
     shown, expected = user.app.dataframe[0].value, saved.classify(clinic)
-    assert shown.filter(like="_diagnosis").equals(expected.filter(like="_diagnosis"))
+    diagnoses = shown.filter(like="_diagnosis")
+    assert diagnoses.shape[1] == len(saved.models)
+    assert diagnoses.equals(expected[diagnoses.columns])
     assert (shown["forest_risk"] / 100 - expected["forest_risk"]).abs().max() <= 0.001
     assert '"label": "Risk of cancer"' in user.app.dataframe[0].proto.columns
-    assert "Random forest" in user.go("evaluate").text
+    assert "the risk equation, finds" in user.go("evaluate").text
     assert len(user.go("data").upload(clinic).go("classify").app.dataframe[0].value) == 240
 
 
