@@ -87,6 +87,11 @@ class ColumnChoices(Rules):
             return fewer
         return replace(choices, only=roles.features)
 
+    @property
+    def outcome(self) -> tuple[Any, ...]:
+        """All that decides what a risk is the risk of."""
+        return self.label, self.positive, self.time, self.horizon, self.time_unit
+
     def with_label(self, label: str | None) -> "ColumnChoices":
         """Another diagnosis column. What was decided about the last one no longer holds."""
         if label == self.label:

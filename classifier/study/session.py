@@ -77,7 +77,7 @@ class Session:
             changes["adopted"] = replace(adopted, signature=signature)
         self.choices = replace(self.choices, **changes)
         after = self.choices.columns
-        if before and after and (before.label, before.positive) != (after.label, after.positive):
+        if before and after and before.outcome != after.outcome:
             self.choices = replace(self.choices, thresholds={}, middle_zone=None)
 
     def change(self, part: str, **changes: Any) -> None:

@@ -174,14 +174,13 @@ def _select(
     options: Sequence[str],
     help: str | None = None,
 ) -> str | None:
-    """A box that is drawn with its value, so that it shows even if the page reruns at once."""
-    key, options = f"{label} {value}", list(dict.fromkeys(options))
-    return st.selectbox(
+    return widgets.bound(
+        st.selectbox,
         label,
-        options,
-        options.index(value) if value in options else None,
-        key=key,
-        on_change=lambda: store(st.session_state[key]),
+        value if value in options else None,
+        store,
+        options=list(dict.fromkeys(options)),
+        index=None,
         placeholder="Choose",
         required=True,
         help=help,
