@@ -10,6 +10,7 @@ from classifier.inference import (
     added_value,
     compare_markers,
     fewest_features,
+    hazard_ratios,
     odds_ratios,
     single_markers,
 )
@@ -41,6 +42,7 @@ __all__ = [
     "compare_markers",
     "cross_validate",
     "fewest_features",
+    "hazard_ratios",
     "load",
     "mlcps",
     "odds_ratios",

@@ -167,5 +167,5 @@ def auc_by_features(fewest: FewestFeatures) -> go.Figure:
     ]
     ticks = [count for count in (1, 2, 3, 5, 10, 20, 50) if count < 0.8 * counts[-1]]
     x = axis("Number of features (log scale)", type="log", tickvals=[*ticks, counts[-1]])
-    y = axis("Cross-validated AUC")
+    y = axis(f"Cross-validated {fewest.measure}")
     return theme.figure("AUC by number of features, with 95% intervals", traces, x, y, 400)

@@ -15,21 +15,27 @@ from classifier.errors import InputError
 from classifier.evaluation.intervals import Estimate, Z, patient_error
 from classifier.inference.aucs import compare_placements, fold_placements
 from classifier.inference.collinearity import recorded_collinearity
+from classifier.inference.family import Family
 from classifier.inference.folds import held_out_rows, number_folds, prepare_fold, repeats_for
-from classifier.inference.logistic import Logistic
+from classifier.inference.outcome import Outcome
 from classifier.inference.pooling import LikelihoodRatio, likelihood_ratio
 from classifier.inference.regression import obstacle, regress
 from classifier.inference.sample import (
-    Mask,
     Sample,
-    diseased_in,
     find_features,
     refuse_selected,
     require_share,
     unit_of,
 )
 from classifier.inference.terms import make_terms
-from classifier.inference.wording import change_text, class_names, p_text
+from classifier.inference.wording import (
+    auc_name,
+    change_text,
+    class_names,
+    model_words,
+    p_text,
+    weighting,
+)
 from classifier.phrases import counted, quoted
 
 _UNTESTED = LikelihoodRatio(nan, 0, nan)
@@ -44,6 +50,7 @@ class AddedValue:
     net_benefit_difference : the gain in true findings a patient, net of false alarms, from
         acting at a risk of `threshold`
     sentence : the answer in plain words
+    measure : the name of the AUC, with the horizon if there is one
     """
 
     base: tuple[str, ...]
@@ -58,6 +65,7 @@ class AddedValue:
     net_benefit_difference: Estimate
     sentence: str
     methods: tuple[str, ...]
+    measure: str = "AUC"
 
 
 def added_value(
@@ -69,10 +77,11 @@ def added_value(
     seed: int = 0,
     progress: Progress = unwatched,
 ) -> AddedValue:
-    """Whether the `new` features improve a logistic regression on the `base` ones.
+    """Whether the `new` features improve a logistic or Cox regression on the `base` ones.
 
     base : the usual features, which may be none, or include `cohort.current_test`
-    threshold : the risk from which one would act; by default the share who have the disease
+    threshold : the risk from which one would act; by default the share who have the disease,
+        or with follow-up the Kaplan-Meier risk by the horizon
 
     Example: `added_value(cohort, base=["age", "BMI"], new=["resistin"]).sentence`
     """
@@ -83,28 +92,30 @@ def added_value(
         raise InputError(f"{quoted(both)} cannot be both usual and new. Remove it from one list.")
     refuse_selected(cohort)
     sample, left_out = _with_todays_test(Sample.of(cohort, base + new), cohort.current_test)
-    diseased = diseased_in(cohort, sample)
-    if threshold is None:
-        threshold = min(float(f"{diseased.mean():.2g}"), 0.99)
-    require_share(threshold, "threshold")
+    outcome = Outcome.of(cohort, sample)
     folds = number_folds(cohort, sample, repeats_for(sample.values.size), seed)
-    family = Logistic(diseased, cohort.classes.names)
+    if threshold is None:
+        risk = np.average(outcome.diseased, weights=outcome.weights)
+        threshold = min(float(f"{risk:.2g}"), 0.99)
+    require_share(threshold, "threshold")
+    family = outcome.family
     test, methods = _test(sample, family, new, unit_of(cohort), seed, stage(progress, 0, 0.6))
-    scores = _predict(sample, diseased, len(base), folds, stage(progress, 0.6, 1))
-    full, usual = (fold_placements(each, folds, diseased) for each in scores)
-    aucs = compare_placements(full, usual, diseased, sample.patients)
-    benefit = _benefit_gained(scores, diseased, sample.patients, threshold)
+    scores = _predict(sample, family, len(base), folds, stage(progress, 0.6, 1))
+    full, usual = (fold_placements(each, folds, outcome) for each in scores)
+    aucs = compare_placements(full, usual, outcome, sample.patients)
+    benefit = _benefit_gained(scores, outcome, sample.patients, threshold)
     methods.append(
         f"AUC and net benefit are from {len(folds)} × {folds.max() + 1}-fold cross-validation of "
-        "two ridge logistic regressions on the same folds, with scaling and the filling of gaps "
-        "learned inside each fold."
+        f"two ridge {model_words(cohort).regression}s on the same folds, with scaling and the "
+        "filling of gaps learned inside each fold."
     )
+    methods += weighting(cohort)
     classes = class_names(cohort)
     sentence = " ".join(
         [
             _verdict(base, new, classes, test.p, aucs.difference, methods[0]),
-            f"In patients held out, the AUC goes from {aucs.second.value:.3f} to "
-            f"{aucs.first.value:.3f}, a change of {change_text(aucs.difference)}.",
+            f"In patients held out, the {auc_name(cohort)} goes from {aucs.second.value:.3f} "
+            f"to {aucs.first.value:.3f}, a change of {change_text(aucs.difference)}.",
             f"Acting from a risk of {100 * threshold:.3g}%, the cases of "
             f"{quoted(classes[1:])} found in 100 patients, net of false alarms, "
             f"change by {change_text(benefit, 100, 1)}.",
@@ -112,7 +123,9 @@ def added_value(
         ]
     )
     measures = aucs.second, aucs.first, aucs.difference
-    return AddedValue(base, new, *test, *measures, threshold, benefit, sentence, tuple(methods))
+    return AddedValue(
+        base, new, *test, *measures, threshold, benefit, sentence, tuple(methods), auc_name(cohort)
+    )
 
 
 def _with_todays_test(sample: Sample, name: str | None) -> tuple[Sample, list[str]]:
@@ -124,7 +137,7 @@ def _with_todays_test(sample: Sample, name: str | None) -> tuple[Sample, list[st
 
 
 def _test(
-    sample: Sample, family: Logistic, new: tuple[str, ...], unit: str, seed: int, progress: Progress
+    sample: Sample, family: Family, new: tuple[str, ...], unit: str, seed: int, progress: Progress
 ) -> tuple[LikelihoodRatio, list[str]]:
     """The test and its methods, or the reason why there is none."""
     terms = [term for term in make_terms(sample, {}) if term.scale]
@@ -145,12 +158,12 @@ def _test(
 
 
 def _predict(
-    sample: Sample, diseased: Mask, n_base: int, folds: Integers, progress: Progress
+    sample: Sample, family: Family, n_base: int, folds: Integers, progress: Progress
 ) -> Floats:
     """Held-out log odds with all features and with the base ones, as (2, repeats, rows)."""
     scores, tasks = np.empty((2, *folds.shape)), list(held_out_rows(folds))
     for done, (repeat, held) in enumerate(tasks, 1):
-        fold = prepare_fold(sample, diseased, held)
+        fold = prepare_fold(sample, family, held)
         scores[0, repeat, held] = fold.predict(np.ones(len(fold.owners), bool))
         scores[1, repeat, held] = fold.predict(fold.owners < n_base)
         progress(done / len(tasks))
@@ -158,10 +171,14 @@ def _predict(
 
 
 def _benefit_gained(
-    scores: Floats, diseased: Mask, patients: Integers, threshold: float
+    scores: Floats, outcome: Outcome, patients: Integers, threshold: float
 ) -> Estimate:
     full, usual = (scores >= logit(threshold)).astype(float)
-    gains = (full - usual) * np.where(diseased, 1, -threshold / (1 - threshold))
+    gains = (
+        (full - usual)
+        * outcome.weights
+        * np.where(outcome.diseased, 1, -threshold / (1 - threshold))
+    )
     value = float(gains.mean())
     # Repeats hold the same patients, so the error is that of a single one.
     errors = [patient_error((each - each.mean()) / len(each), patients) for each in gains]

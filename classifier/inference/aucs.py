@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import nan, sqrt
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,11 +11,13 @@ from scipy.special import stdtr, stdtrit
 
 from classifier.data.arrays import Floats, Integers
 from classifier.errors import InputError
+from classifier.evaluation import ranking
 from classifier.evaluation.intervals import Estimate, effective_size
-from classifier.evaluation.ranking import auc_interval, influences
-from classifier.evaluation.ranking import fold_placements as fold_placements
-from classifier.evaluation.ranking import placements as placements
-from classifier.inference.sample import Mask, renumbered
+from classifier.inference.folds import held_out_rows
+from classifier.inference.outcome import Outcome
+from classifier.inference.sample import renumbered
+
+_SIDES: tuple[Literal["left", "right"], ...] = "left", "right"
 
 
 @dataclass(frozen=True)
@@ -54,41 +57,61 @@ def delong(
     codes = np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
     known = ~np.isnan(scores).any(axis=0)
     ill = truth[known] == 1
-    placed = [placements(each[known], ill) for each in scores]
-    return compare_placements(placed[0], placed[1], ill, codes[known])
+    placed = [ranking.placements(each[known], ill) for each in scores]
+    return compare_placements(placed[0], placed[1], Outcome(ill), codes[known])
 
 
-def auc_of(placed: Floats, diseased: Mask, patients: Integers) -> Estimate:
+def fold_placements(scores: Floats, folds: Integers, outcome: Outcome) -> Floats:
+    """Placements within the folds, against rows that count by their weights. NaN if censored."""
+    if outcome.known.all():
+        return ranking.fold_placements(scores, folds, outcome.diseased)
+    placed = np.full(folds.shape, nan)
+    for repeat, held in held_out_rows(folds):
+        ill, well = held & outcome.diseased, held & outcome.well
+        for own, others, ranked in ((ill, well, scores[repeat]), (well, ill, -scores[repeat])):
+            if others.any():
+                order = ranked[others].argsort()
+                below = np.append(0, outcome.weights[others][order].cumsum())
+                ends = (ranked[others][order].searchsorted(ranked[own], side) for side in _SIDES)
+                placed[repeat, own] = sum(below[end] for end in ends) / 2 / below[-1]
+    return np.ma.masked_invalid(placed).mean(axis=0).filled(nan)
+
+
+def auc_of(placed: Floats, outcome: Outcome, patients: Integers) -> Estimate:
     """The AUC, with the same interval as a model's."""
-    ill, well = (members & ~np.isnan(placed) for members in (diseased, ~diseased))
+    ill, well = (members & ~np.isnan(placed) for members in (outcome.diseased, outcome.well))
     if not ill.any():
         return Estimate(basis="too few patients of one class have a value")
-    value = float(placed[ill].mean().clip(0, 1))
-    sizes = (effective_size(members.astype(float), patients) for members in (ill, well))
+    value = float(np.average(placed[ill], weights=outcome.weights[ill]).clip(0, 1))
+    sizes = (effective_size(members * outcome.weights, patients) for members in (ill, well))
     return Estimate(
-        value, *auc_interval(value, *sizes), f"{ill.sum():,} with, {well.sum():,} without"
+        value, *ranking.auc_interval(value, *sizes), f"{ill.sum():,} with, {well.sum():,} without"
     )
 
 
 def compare_placements(
-    first: Floats, second: Floats, diseased: Mask, patients: Integers
+    first: Floats, second: Floats, outcome: Outcome, patients: Integers
 ) -> AucComparison:
     """The comparison of two scores, from their placements."""
     known = ~np.isnan(first + second)
-    first, second, diseased = first[known], second[known], diseased[known]
-    patients, gains = renumbered(patients[known]), first - second
-    if (parts := influences(gains, diseased, patients)) is None:
+    first, second = np.where(known, [first, second], nan)
+    gains, weighted = first - second, np.full(len(known), nan)
+    ill, weights = known & outcome.diseased, outcome.weights
+    for members in filter(np.any, (ill, known & outcome.well)):
+        centred = gains[members] - np.average(gains[members], weights=weights[members])
+        weighted[members] = centred * weights[members] / weights[members].mean()
+    if (parts := ranking.influences(weighted, outcome.diseased, patients)) is None:
         raise InputError(
             "Comparing two AUCs needs at least 2 patients with the disease and 2 without, "
             "who have both values. Choose others, or add patients."
         )
-    totals = np.bincount(patients, parts)
-    freedom = len(totals) - 1 if len(totals) < len(gains) else np.inf
-    value, error = float(gains[diseased].mean()), sqrt(totals @ totals)
-    aucs = auc_of(first, diseased, patients), auc_of(second, diseased, patients)
+    totals = np.bincount(renumbered(patients[known]), parts[known])
+    freedom = len(totals) - 1 if len(totals) < known.sum() else np.inf
+    value, error = float(np.average(gains[ill], weights=weights[ill])), sqrt(totals @ totals)
+    aucs = auc_of(first, outcome, patients), auc_of(second, outcome, patients)
     if error > 1e-12:
         reach, p = error * float(stdtrit(freedom, 0.975)), 2 * stdtr(freedom, -abs(value) / error)
     else:  # every patient gains the same, which leaves nothing to judge a difference by
         reach, p = (0.0, 1.0) if abs(value) < 1e-12 else (nan, nan)
     difference = Estimate(value, value - reach, value + reach, aucs[0].basis)
-    return AucComparison(*aucs, difference, float(p), len(gains))
+    return AucComparison(*aucs, difference, float(p), int((known | ~outcome.known).sum()))

@@ -10,27 +10,37 @@ YOUDEN = 0.0  # in place of a wanted sensitivity
 
 
 @kernel()
-def choose_cutoff(ranked: Floats, diseased: Mask, wanted: float) -> tuple[float, float]:
+def _auc(ranked: Floats, diseased: Mask, weights: Floats) -> tuple[float, float, float]:
+    """The AUC of values in rising order, and the total weights of the diseased and the healthy."""
+    ordered, n_ill, n_well, ill, well = 0.0, 0.0, 0.0, 0.0, 0.0
+    for place in range(len(ranked)):
+        ill += weights[place] * diseased[place]
+        well += weights[place] * (not diseased[place])
+        if place == len(ranked) - 1 or ranked[place + 1] != ranked[place]:
+            ordered += ill * (n_well + well / 2)
+            n_ill, n_well, ill, well = n_ill + ill, n_well + well, 0.0, 0.0
+    return ordered / (n_ill * n_well) if n_ill and n_well else np.nan, n_ill, n_well
+
+
+@kernel()
+def choose_cutoff(
+    ranked: Floats, diseased: Mask, weights: Floats, wanted: float
+) -> tuple[float, float]:
     """The side (1 if higher means disease, else -1) and the cutoff, for values in rising order.
 
     A row is flagged if side × value ≥ side × cutoff. The cutoff lies halfway between two values;
     among equally good ones it is the most sensitive. If only flagging everyone would reach what is
     wanted, it is the last one before that. NaN without both classes.
     """
-    size, n_ill = len(ranked), diseased.sum()
-    n_well = size - n_ill
-    if n_ill == 0 or n_well == 0:
+    auc, n_ill, n_well = _auc(ranked, diseased, weights)
+    if np.isnan(auc):
         return 1.0, np.nan
-    lead, first, ill = 0, 0, 0
-    for place in range(size):
-        ill += diseased[place]
-        if place == size - 1 or ranked[place + 1] != ranked[place]:
-            lead += ill * (first + place + 1 - size)
-            first, ill = place + 1, 0
-    side = 1 if lead >= 0 else -1
-    place, found, best, cutoff = size - 1 if side > 0 else 0, 0, -size * size, ranked[0]
-    for flagged in range(1, size):
-        found += diseased[place]
+    side = 1 if auc >= 0.5 else -1
+    place, best, cutoff = len(ranked) - 1 if side > 0 else 0, -np.inf, ranked[0]
+    found, flagged = 0.0, 0.0
+    for _ in range(1, len(ranked)):
+        flagged += weights[place]
+        found += weights[place] * diseased[place]
         if ranked[place] != ranked[place - side]:
             youden = found * n_well - (flagged - found) * n_ill
             if wanted and found >= wanted * n_ill - 1e-9:
@@ -46,14 +56,18 @@ def scan(
     values: Floats,
     orders: Integers,
     diseased: Mask,
+    residuals: Floats,
+    weights: Floats,
     patients: Integers,
     folds: Integers,
+    fold_weights: Floats,
     wanted: float,
 ) -> Floats:
     """A row of figures for each marker of `values`, which `orders` sorts with the gaps last.
 
     They are: the AUC, z, the side, the cutoff, sensitivity and specificity out of fold, and how
-    many independent patients the diseased and the healthy rows are worth.
+    many independent patients the diseased and the healthy rows are worth. A censored row has the
+    weight 0, and counts only towards z. `fold_weights` is (repeats, folds, rows), to learn by.
     """
     figures = np.full((len(values), 8), np.nan)
     n_patients = patients.max() + 1
@@ -61,66 +75,77 @@ def scan(
         order = orders[marker]
         while len(order) and np.isnan(values[marker, order[-1]]):
             order = order[:-1]
-        ranked, ill, who = values[marker][order], diseased[order], patients[order]
+        known = order[weights[order] > 0]
+        ranked, ill, who = values[marker][known], diseased[known], patients[known]
         if ill.sum() in (0, len(ill)) or ranked[0] == ranked[-1]:
             continue
-        row = figures[marker]
-        row[0], row[1] = _rank_test(ranked, ill, who, n_patients)
-        row[2], row[3] = choose_cutoff(ranked, ill, wanted)
-        row[4], row[5] = _cross_validate(ranked, ill, order, folds, wanted)
-        row[6], row[7] = _worth(who, ill, True, n_patients), _worth(who, ill, False, n_patients)
+        row, counts = figures[marker], weights[known]
+        row[0] = _auc(ranked, ill, counts)[0]
+        row[1] = _rank_test(values[marker][order], residuals[order], patients[order], n_patients)
+        row[2], row[3] = choose_cutoff(ranked, ill, counts, wanted)
+        row[4], row[5] = _cross_validate(ranked, ill, counts, known, folds, fold_weights, wanted)
+        row[6] = _worth(who, counts * ill, n_patients)
+        row[7] = _worth(who, counts * ~ill, n_patients)
     return figures
 
 
 @kernel()
-def _rank_test(
-    ranked: Floats, diseased: Mask, patients: Integers, n_patients: int
-) -> tuple[float, float]:
-    """The AUC and Mann-Whitney's z, whose variance is summed by patient if patients repeat."""
-    size, n_ill = len(ranked), diseased.sum()
+def _rank_test(ranked: Floats, residuals: Floats, patients: Integers, n_patients: int) -> float:
+    """The z of ranks against residuals, whose variance is summed by patient if patients repeat.
+
+    That is Mann-Whitney's for a diagnosis, and a log-rank test for trend with follow-up.
+    """
+    size, residuals = len(ranked), residuals - residuals.mean()
     totals, rows = np.zeros(n_patients), np.zeros(n_patients)
-    lead, spread, first = 0.0, 0.0, 0
+    spread, first = 0.0, 0
     for last in range(size):
         if last == size - 1 or ranked[last + 1] != ranked[last]:
             rank = (first + last + 1 - size) / 2
             for place in range(first, last + 1):
-                totals[patients[place]] += rank * (diseased[place] - n_ill / size)
+                totals[patients[place]] += rank * residuals[place]
                 rows[patients[place]] += 1
-                lead += rank * diseased[place]
                 spread += rank * rank
             first = last + 1
-    pairs = n_ill * (size - n_ill)
-    variance = (totals * totals).sum() if rows.max() > 1 else spread * pairs / (size * (size - 1))
-    return 0.5 + lead / pairs, lead / np.sqrt(variance) if lead else 0.0
+    shuffled = spread * (residuals * residuals).sum() / (size - 1)
+    variance = (totals * totals).sum() if rows.max() > 1 else shuffled
+    return totals.sum() / np.sqrt(variance) if variance > 1e-18 else 0.0
 
 
 @kernel()
 def _cross_validate(
-    ranked: Floats, diseased: Mask, order: Integers, folds: Integers, wanted: float
+    ranked: Floats,
+    diseased: Mask,
+    weights: Floats,
+    order: Integers,
+    folds: Integers,
+    fold_weights: Floats,
+    wanted: float,
 ) -> tuple[float, float]:
     right, tried = np.zeros(2), np.zeros(2)
     values, ill = np.empty(len(order)), np.empty(len(order), np.bool_)
-    held = np.empty(len(order), np.intp)
+    held, counts = np.empty(len(order), np.intp), np.empty(len(order))
     for repeat in range(len(folds)):
         numbers = folds[repeat][order]
         for fold in range(numbers.max() + 1):
-            size = 0
+            size, learned = 0, fold_weights[repeat, fold]
             for place in range(len(order)):  # written to both sides, as a branch would be slower
                 values[size], ill[size], held[place - size] = ranked[place], diseased[place], place
+                counts[size] = learned[order[place]]
                 size += numbers[place] != fold
-            side, cutoff = choose_cutoff(values[:size], ill[:size], wanted)
+            side, cutoff = choose_cutoff(values[:size], ill[:size], counts[:size], wanted)
             if not np.isnan(cutoff):
                 for place in held[: len(order) - size]:
                     label = int(diseased[place])
-                    right[label] += (side * ranked[place] >= side * cutoff) == diseased[place]
-                    tried[label] += 1
+                    flagged = side * ranked[place] >= side * cutoff
+                    right[label] += weights[place] * (flagged == diseased[place])
+                    tried[label] += weights[place]
     return right[1] / tried[1], right[0] / tried[0]
 
 
 @kernel()
-def _worth(patients: Integers, diseased: Mask, label: bool, n_patients: int) -> float:
+def _worth(patients: Integers, weights: Floats, n_patients: int) -> float:
     """`effective_size` of one class."""
     rows = np.zeros(n_patients)
     for place in range(len(patients)):
-        rows[patients[place]] += diseased[place] == label
+        rows[patients[place]] += weights[place]
     return rows.sum() ** 2 / (rows * rows).sum()

@@ -36,11 +36,17 @@ class Family(Protocol):
     def outcome_terms(self) -> Floats:
         """The outcome as the imputation of features should see it, (any, rows)."""
 
+    def residuals(self) -> Floats:
+        """Each row's events, less those to expect if no feature mattered."""
+
     def events(self) -> tuple[Mask, str]:
         """The rows whose number limits that of the terms, and words such as "with relapse"."""
 
     def fit(self, terms: Floats, penalised: bool, start: Floats | None = None) -> Fit | None:
         """The maximum. None if a weight runs to infinity, which a penalised one never does."""
+
+    def predict(self, terms: Floats, others: Floats, ridge: float) -> Floats:
+        """The log odds of the outcome for the terms of other rows, by a ridge fit to these."""
 
     def objective(self, terms: Floats, penalised: bool) -> Objective:
         """What `fit` maximises."""

@@ -18,7 +18,9 @@ from classifier.inference.folds import (
     prepare_fold,
     repeats_for,
 )
-from classifier.inference.sample import Sample, diseased_in, refuse_selected, require_share
+from classifier.inference.outcome import Outcome
+from classifier.inference.sample import Sample, refuse_selected, require_share
+from classifier.inference.wording import auc_name
 from classifier.phrases import counted, quoted
 
 COUNTS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50)
@@ -32,6 +34,7 @@ class FewestFeatures:
     curve : the cross-validated `auc`, `low` and `high`, by the number of features
     features : the `count` features that the same selection picks on all the given rows, in order
     stability : for each of those, the share of the folds that picked it too
+    measure : the name of the AUC, with the horizon if there is one
     """
 
     curve: pd.DataFrame
@@ -39,6 +42,7 @@ class FewestFeatures:
     features: tuple[str, ...]
     stability: tuple[float, ...]
     tolerance: float
+    measure: str = "AUC"
 
     @property
     def beats_chance(self) -> bool:
@@ -57,11 +61,12 @@ class FewestFeatures:
         if not self.beats_chance:
             return "No number of these features does clearly better than chance."
         if self.count == total:
-            return f"No smaller set does nearly as well as all features (AUC {aucs[total]:.3f})."
+            reached = f"{self.measure} {aucs[total]:.3f}"
+            return f"No smaller set does nearly as well as all features ({reached})."
         how = "at least" if aucs[self.count] > aucs[total] + self.tolerance else "about"
         sentence = (
             f"{counted(self.count, 'feature')} {'does' if self.count == 1 else 'do'} {how} as well "
-            f"as all {total:,} (cross-validated AUC {aucs[self.count]:.3f} against "
+            f"as all {total:,} (cross-validated {self.measure} {aucs[self.count]:.3f} against "
             f"{aucs[total]:.3f}). The selection is {quoted(self.features, 8)}."
         )
         if aucs.max() > aucs[self.count] + 2 * self.tolerance:
@@ -89,20 +94,20 @@ def fewest_features(
     require_share(tolerance, "tolerance")
     refuse_selected(cohort)
     sample = Sample.of(cohort, rows=_usable(cohort, rows))
-    diseased, total = diseased_in(cohort, sample), len(sample.names)
+    outcome, total = Outcome.of(cohort, sample), len(sample.names)
     folds = number_folds(cohort, sample, repeats_for(sample.values.size), seed)
     counts = [count for count in COUNTS if count < total]
     scores, tasks = np.empty((len(counts) + 1, *folds.shape)), list(held_out_rows(folds))
     orders = []
     for repeat, held in tasks:
-        fold = prepare_fold(sample, diseased, held)
+        fold = prepare_fold(sample, outcome.family, held)
         orders.append(_select(fold, total, max(counts, default=0)))
         for place, count in enumerate(counts):
             scores[place, repeat, held] = fold.predict(np.isin(fold.owners, orders[-1][:count]))
         scores[-1, repeat, held] = fold.predict(np.ones(len(fold.owners), bool))
         progress(len(orders) / len(tasks))
     aucs = [
-        auc_of(fold_placements(each, folds, diseased), diseased, sample.patients) for each in scores
+        auc_of(fold_placements(each, folds, outcome), outcome, sample.patients) for each in scores
     ]
     curve = pd.DataFrame(
         [(auc.value, auc.low, auc.high) for auc in aucs],
@@ -113,11 +118,14 @@ def fewest_features(
     enough = (curve["auc"] >= aucs[-1].value - tolerance) & _above_chance(curve)
     count = int(min(curve.index[enough], default=total))
     if count == total:
-        return FewestFeatures(curve, total, sample.names, (1.0,) * total, tolerance)
-    chosen = _select(prepare_fold(sample, diseased, np.zeros(len(diseased), bool)), total, count)
+        return FewestFeatures(
+            curve, total, sample.names, (1.0,) * total, tolerance, auc_name(cohort)
+        )
+    whole = prepare_fold(sample, outcome.family, np.zeros(len(sample.rows), bool))
+    chosen = _select(whole, total, count)
     stability = [float(np.mean([place in order[:count] for order in orders])) for place in chosen]
     names = tuple(sample.names[place] for place in chosen)
-    return FewestFeatures(curve, count, names, tuple(stability), tolerance)
+    return FewestFeatures(curve, count, names, tuple(stability), tolerance, auc_name(cohort))
 
 
 def _above_chance(curve: pd.DataFrame) -> pd.Series:
@@ -137,7 +145,7 @@ def _usable(cohort: Cohort, rows: ArrayLike | None) -> Integers:
 def _select(fold: Fold, n_features: int, count: int) -> list[int]:
     """Forward selection by least squares, which needs no refit, among the best single features."""
     terms, owners = fold.training, fold.owners
-    target = fold.diseased - fold.diseased.mean()
+    target = fold.family.residuals()
     links, candidates = terms @ target, np.arange(n_features)
     left = float(target @ target)
     if n_features > MOST_CANDIDATES:

@@ -8,7 +8,7 @@ import numpy as np
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.data.split import make_folds, patients_by_class, require_patients
-from classifier.inference.logistic import newton, with_intercept
+from classifier.inference.family import Family
 from classifier.inference.sample import Mask, Sample
 
 FOLDS = 5
@@ -24,11 +24,11 @@ class Fold(NamedTuple):
 
     training: Floats
     held_out: Floats
-    diseased: Mask
+    family: Family
     owners: Integers
 
     def predict(self, chosen: Mask) -> Floats:
-        """The held-out rows' log odds, by ridge logistic regression on the chosen terms."""
+        """The held-out rows' log odds, by ridge regression on the chosen terms."""
         training, held_out = self.training, self.held_out
         if not chosen.all():
             training, held_out = training[chosen], held_out[chosen]
@@ -38,8 +38,7 @@ class Fold(NamedTuple):
             kept = sizes > 1e-9 * sizes[-1]
             basis = (directions[:, kept] / np.sqrt(sizes[kept])).T
             training, held_out = basis * sizes[kept, None], basis @ (training.T @ held_out)
-        weights = newton(with_intercept(training), self.diseased, ridge)[0]
-        return weights[:-1] @ held_out + weights[-1]
+        return self.family.predict(training, held_out, ridge)
 
 
 def number_folds(cohort: Cohort, sample: Sample, repeats: int, seed: int) -> Integers:
@@ -65,7 +64,7 @@ def held_out_rows(folds: Integers) -> Iterator[tuple[int, Mask]]:
             yield repeat, numbers == fold
 
 
-def prepare_fold(sample: Sample, diseased: Mask, held: Mask) -> Fold:
+def prepare_fold(sample: Sample, family: Family, held: Mask) -> Fold:
     """Numbers are standardised, categories become indicators, and a gap takes the mean."""
     is_number = np.array([name not in sample.categories for name in sample.names])
     blocks = [sample.values if is_number.all() else sample.values[is_number]]
@@ -92,4 +91,4 @@ def prepare_fold(sample: Sample, diseased: Mask, held: Mask) -> Fold:
     for terms in (training, held_out):
         terms /= scales[:, None]
         terms.clip(-FARTHEST, FARTHEST, out=terms)
-    return Fold(training, held_out, diseased[~held], np.array(owners, np.intp))
+    return Fold(training, held_out, family.only(~held), np.array(owners, np.intp))

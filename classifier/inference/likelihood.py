@@ -1,6 +1,6 @@
-"""Maxima of a log likelihood with some weights held fixed, and the intervals that they give."""
+"""Maxima of a log likelihood, also with weights held fixed, and the intervals that they give."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import sqrt
 from typing import NamedTuple
 
@@ -17,6 +17,36 @@ class Peak(NamedTuple):
     value: float
     gradient: Floats
     covariance: Floats
+
+
+def newton(
+    shape: Callable[[Floats], tuple[float, Floats, Floats]],
+    design: Floats,
+    penalties: Floats,
+    start: Floats,
+) -> tuple[Floats, Floats, float, bool]:
+    """The weights, the information, the maximum, and whether finite weights reach it.
+
+    shape : from weights to the log likelihood, its gradient and the information
+    penalties : each weight's ridge
+    """
+    weights, step, value = start, np.zeros(len(design)), -np.inf
+    for _ in range(200):
+        trial = weights + step
+        reached, gradient, curvature = shape(trial)
+        reached -= penalties @ trial**2 / 2
+        if reached < value - 1e-12 * abs(value):
+            step /= 2
+            continue
+        weights, value, information = trial, reached, curvature
+        information.flat[:: len(design) + 1] += penalties + 1e-12
+        gradient -= penalties * weights
+        step = np.linalg.solve(information, gradient)
+        if gradient @ step < (1e-4 if penalties.any() else 1e-9):
+            break
+    # Under separation the gain dies away, while some row's score still moves by 1 a step.
+    finite = bool(penalties.any() or np.abs(step @ design).max() < 0.1)
+    return weights + step, information, value, finite
 
 
 def climb(objective: Objective, start: Floats, covariance: Floats, tolerance: float) -> Peak:

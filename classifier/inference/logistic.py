@@ -7,7 +7,7 @@ import numpy as np
 
 from classifier.data.arrays import Floats
 from classifier.inference.family import Fit, Objective
-from classifier.inference.likelihood import climb, inverse
+from classifier.inference.likelihood import climb, inverse, newton
 from classifier.inference.sample import Mask
 from classifier.phrases import quoted
 
@@ -26,6 +26,9 @@ class Logistic:
     def outcome_terms(self) -> Floats:
         return self.diseased[None].astype(float)
 
+    def residuals(self) -> Floats:
+        return np.asarray(self.diseased - self.diseased.mean())
+
     def events(self) -> tuple[Mask, str]:
         rarer = int(2 * self.diseased.sum() <= len(self.diseased))
         return self.diseased == rarer, f"in class {quoted([self.classes[rarer]])}"
@@ -33,13 +36,17 @@ class Logistic:
     def fit(self, terms: Floats, penalised: bool, start: Floats | None = None) -> Fit | None:
         design = with_intercept(terms)
         if not penalised:
-            weights, information, value, finite = newton(design, self.diseased, 0.0, start)
+            weights, information, value, finite = _newton(design, self.diseased, 0.0, start)
             return Fit(weights, inverse(information), value, False) if finite else None
         objective = partial(_firth, design, self.diseased)
         if start is None or np.isinf(objective(start)[0]):
-            start = newton(design, self.diseased, 1.0)[0]  # a ridge fit is finite, and near
+            start = _newton(design, self.diseased, 1.0)[0]  # a ridge fit is finite, and near
         weights, value, *_ = climb(objective, start, self._covariance(design, start), 1e-12)
         return Fit(weights, self._covariance(design, weights), value, True)
+
+    def predict(self, terms: Floats, others: Floats, ridge: float) -> Floats:
+        weights = _newton(with_intercept(terms), self.diseased, ridge)[0]
+        return np.asarray(weights[:-1] @ others + weights[-1])
 
     def _covariance(self, design: Floats, weights: Floats) -> Floats:
         return inverse(_information(design, _rows(weights @ design, self.diseased)[2]))
@@ -57,33 +64,18 @@ def with_intercept(terms: Floats) -> Floats:
     return np.vstack([terms, np.ones(terms.shape[1])])
 
 
-def newton(
+def _newton(
     design: Floats, diseased: Mask, ridge: float, start: Floats | None = None
 ) -> tuple[Floats, Floats, float, bool]:
-    """The weights, the information, the maximum, and whether finite weights reach it.
+    """The last row of `design` is the intercept, which the ridge spares."""
 
-    The last row of `design` is the intercept, which the ridge spares.
-    """
+    def shape(weights: Floats) -> tuple[float, Floats, Floats]:
+        value, risks, variances = _rows(weights @ design, diseased)
+        return value, design @ (diseased - risks), _information(design, variances)
+
     penalties = np.append(np.full(len(design) - 1, ridge), 0.0)
-    weights = _first_guess(design, diseased) if start is None else start
-    step, value = np.zeros(len(design)), -np.inf
-    for _ in range(200):
-        trial = weights + step
-        reached, risks, variances = _rows(trial @ design, diseased)
-        reached -= penalties @ trial**2 / 2
-        if reached < value - 1e-12 * abs(value):
-            step /= 2
-            continue
-        weights, value = trial, reached
-        information = _information(design, variances)
-        information.flat[:: len(design) + 1] += penalties + 1e-12
-        gradient = design @ (diseased - risks) - penalties * weights
-        step = np.linalg.solve(information, gradient)
-        if gradient @ step < (1e-4 if ridge else 1e-9):
-            break
-    # Under separation the gain dies away, while some row's log odds still move by 1 a step.
-    finite = bool(ridge or np.abs(step @ design).max() < 0.1)
-    return weights + step, information, value, finite
+    start = _first_guess(design, diseased) if start is None else start
+    return newton(shape, design, penalties, start)
 
 
 def _first_guess(design: Floats, diseased: Mask) -> Floats:
@@ -91,7 +83,7 @@ def _first_guess(design: Floats, diseased: Mask) -> Floats:
     some = diseased[::10]
     if min(some.sum(), (~some).sum()) < max(200, 10 * len(design)):
         return np.zeros(len(design))
-    return newton(np.ascontiguousarray(design[:, ::10]), some, 1.0)[0]
+    return _newton(np.ascontiguousarray(design[:, ::10]), some, 1.0)[0]
 
 
 def _rows(log_odds: Floats, diseased: Mask) -> tuple[float, Floats, Floats]:

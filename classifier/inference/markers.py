@@ -9,24 +9,26 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 from scipy.stats import false_discovery_control
+from sklearn.metrics import roc_curve
 
 from classifier.compute import Progress, map_on_threads, spans, thread_count, unwatched
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.errors import InputError
-from classifier.evaluation import curves
+from classifier.evaluation.curves import GRID
 from classifier.evaluation.intervals import wilson
-from classifier.evaluation.measures import Outcomes, auc_interval
+from classifier.evaluation.measures import auc_interval
 from classifier.inference.aucs import (
     AucComparison,
+    auc_of,
     compare_placements,
     fold_placements,
-    placements,
 )
 from classifier.inference.cutoffs import YOUDEN, choose_cutoff, scan
 from classifier.inference.folds import held_out_rows, number_folds
+from classifier.inference.outcome import Outcome
 from classifier.inference.rare import category_p, guard_rare_values
-from classifier.inference.sample import Mask, Sample, diseased_in, refuse_selected, require_share
+from classifier.inference.sample import Mask, Sample, refuse_selected, require_share
 from classifier.phrases import listed, quoted
 
 FEWEST_IN_CLASS = 3
@@ -48,7 +50,8 @@ def single_markers(
     A row a feature: `auc`, `low`, `high`; the `direction` of disease ("higher", "lower" or
     "category"); the `cutoff`, or the categories that are `flagged`; the cross-validated
     `sensitivity` and `specificity`, each also with `_low` and `_high`; `p`, `fdr`, the number of
-    `rows`, and a `note` that says why figures are NaN.
+    `rows`, and a `note` that says why figures are NaN. With follow-up, the measures are for the
+    event by the horizon, with censoring weights.
 
     Example: `single_markers(cohort, sensitivity=0.95).nlargest(5, "auc")`
     """
@@ -58,12 +61,19 @@ def single_markers(
     sample, wanted = Sample.of(cohort, features), float(sensitivity or YOUDEN)
     if not sample.names:
         raise InputError("No feature is chosen. Choose at least one.")
-    diseased = diseased_in(cohort, sample)
-    folds = _folds(cohort, sample, seed)
+    outcome, folds = Outcome.of(cohort, sample), _folds(cohort, sample, seed)
+    diseased, known = outcome.diseased, outcome.known
+    outcomes = diseased, outcome.family.residuals(), outcome.weights, sample.patients
+    fold_weights = np.array(
+        [
+            [outcome.weights_within(each != fold) for fold in range(folds.max() + 1)]
+            for each in folds
+        ]
+    )
 
     def scan_some(markers: slice) -> Floats:
         values = sample.values[markers]
-        return scan(values, values.argsort(axis=1), diseased, sample.patients, folds, wanted)
+        return scan(values, values.argsort(axis=1), *outcomes, folds, fold_weights, wanted)
 
     tasks = spans(len(sample.names), 200_000 // len(sample.rows) + 1)
     figures = np.vstack(map_on_threads(scan_some, tasks, thread_count(-1), progress))
@@ -72,17 +82,19 @@ def single_markers(
     direction = np.where(side > 0, "higher", "lower").astype(object)
     flagged = np.full(len(auc), "", object)
     numbers = np.array([name not in sample.categories for name in sample.names])
-    p[numbers] = guard_rare_values(sample.values[numbers], diseased, p[numbers])
+    p[numbers] = guard_rare_values(
+        sample.values[numbers].compress(known, axis=1), diseased[known], p[numbers]
+    )
     _name_yes_or_no(sample.values, side, cutoff, flagged)
     for place, name in enumerate(sample.names):
         if name in sample.categories and not isnan(auc[place]):
-            known = ~sample.gaps[place]
-            one = sample.only_features([place]).only_rows(known)
+            rows = ~sample.gaps[place]
+            one = sample.only_features([place]).only_rows(rows)
             auc[place], p[place], found[place], cleared[place], flagged[place] = _category(
-                one, diseased[known], folds[:, known], wanted
+                one, outcome.only(rows), folds[:, rows], wanted
             )
             direction[place], cutoff[place] = "category", nan
-    recorded = [(~sample.gaps & members).sum(axis=1) for members in (diseased, ~diseased)]
+    recorded = [(~sample.gaps & members).sum(axis=1) for members in (diseased, outcome.well)]
     few = np.minimum(*recorded) < FEWEST_IN_CLASS
     constant = np.fmax.reduce(sample.values, axis=1) == np.fmin.reduce(sample.values, axis=1)
     undefined = few | np.isnan(auc + found + cleared)
@@ -96,7 +108,7 @@ def single_markers(
         low, high = _ends(_wilson_ends, share, size)
         columns |= {name: share, f"{name}_low": low, f"{name}_high": high}
     reasons = ["It never varies.", "Too few patients of one class have a value."]
-    columns |= {"p": p, "fdr": fdr, "rows": recorded[0] + recorded[1]}
+    columns |= {"p": p, "fdr": fdr, "rows": (~sample.gaps).sum(axis=1)}
     columns["note"] = np.select([constant, undefined], reasons, "")
     return pd.DataFrame(columns, pd.Index(sample.names, name="feature"))
 
@@ -108,17 +120,17 @@ def marker_roc(cohort: Cohort, feature: Any, *, seed: int = 0) -> pd.DataFrame:
 
     Example: `marker_roc(cohort, "glucose").plot(x="false_alarms")`
     """
-    sample, diseased, folds = _recorded(cohort, [feature], seed)
-    scores, folds = _scores(sample, 0, diseased, folds)
+    sample, outcome, folds = _recorded(cohort, [feature], seed)
+    scores, folds = _scores(sample, 0, outcome, folds)
     points = []
     for repeat, rows in held_out_rows(folds):
-        ill, ranked = diseased[rows], scores[repeat, rows][None]
-        if 0 < ill.sum() < len(ill):
-            outcomes = Outcomes(ill, sample.patients[rows], ranked > 0, ranked, folds[:1, rows])
-            points.append(curves.roc(outcomes))
+        ill, weights = outcome.diseased[rows], outcome.weights[rows]
+        if ill.any() and outcome.well[rows].any():
+            alarms, found, _ = roc_curve(ill, scores[repeat, rows], sample_weight=weights)
+            points.append(np.interp(GRID + 1e-12, alarms, found))
     if not points:
         raise _too_few(sample)
-    return pd.DataFrame(np.mean(points, axis=0), columns=points[0].columns)
+    return pd.DataFrame({"false_alarms": [0, *GRID], "sensitivity": [0, *np.mean(points, axis=0)]})
 
 
 def compare_markers(cohort: Cohort, first: Any, second: Any, *, seed: int = 0) -> AucComparison:
@@ -128,25 +140,25 @@ def compare_markers(cohort: Cohort, first: Any, second: Any, *, seed: int = 0) -
 
     Example: `compare_markers(cohort, "glucose", "resistin").p`
     """
-    sample, diseased, folds = _recorded(cohort, [first, second], seed)
+    sample, outcome, folds = _recorded(cohort, [first, second], seed)
     if len(sample.names) < 2:
         raise InputError(f"Both markers are {quoted(sample.names)}. Choose two different ones.")
-    placed = [fold_placements(*_scores(sample, i, diseased, folds), diseased) for i in (0, 1)]
-    return compare_placements(placed[0], placed[1], diseased, sample.patients)
+    placed = [fold_placements(*_scores(sample, i, outcome, folds), outcome) for i in (0, 1)]
+    return compare_placements(placed[0], placed[1], outcome, sample.patients)
 
 
 def _folds(cohort: Cohort, sample: Sample, seed: int) -> Integers:
     return number_folds(cohort, sample, 4 if len(sample.rows) <= 5000 else 1, seed)
 
 
-def _recorded(cohort: Cohort, features: list[Any], seed: int) -> tuple[Sample, Mask, Integers]:
+def _recorded(cohort: Cohort, features: list[Any], seed: int) -> tuple[Sample, Outcome, Integers]:
     """The rows that have all these features, with their diagnoses and folds."""
     sample = Sample.of(cohort, features)
-    diseased = diseased_in(cohort, sample)[sample.complete]
-    if min(diseased.sum(), (~diseased).sum()) < FEWEST_IN_CLASS:
+    outcome = Outcome.of(cohort, sample).only(sample.complete)
+    if min(outcome.diseased.sum(), outcome.well.sum()) < FEWEST_IN_CLASS:
         raise _too_few(sample)
     folds = _folds(cohort, sample, seed)[:, sample.complete]
-    return sample.only_rows(sample.complete), diseased, folds
+    return sample.only_rows(sample.complete), outcome, folds
 
 
 def _too_few(sample: Sample) -> InputError:
@@ -156,48 +168,59 @@ def _too_few(sample: Sample) -> InputError:
     )
 
 
-def _scores(sample: Sample, place: int, diseased: Mask, folds: Integers) -> tuple[Floats, Integers]:
+def _scores(
+    sample: Sample, place: int, outcome: Outcome, folds: Integers
+) -> tuple[Floats, Integers]:
     """Scores that rise with the disease, and the folds within which they compare."""
     values = sample.values[place]
     if sample.names[place] not in sample.categories or len(np.unique(values)) <= 2:
-        side = 1 if placements(values, diseased)[diseased].mean() >= 0.5 else -1
+        side = _cutoff(values, outcome.diseased, outcome.weights, YOUDEN)[0]
         return side * values[None], np.zeros((1, len(values)), np.intp)
     codes, scores = values.astype(np.intp), np.empty(folds.shape)
     for repeat, held in held_out_rows(folds):
-        scores[repeat, held] = _category_risks(codes, diseased, ~held)[codes[held]]
+        risks = _category_risks(codes, outcome.diseased, outcome.weights_within(~held))
+        scores[repeat, held] = risks[codes[held]]
     return scores, folds
 
 
-def _category_risks(codes: Integers, diseased: Mask, learning: Mask) -> Floats:
+def _cutoff(scores: Floats, diseased: Mask, weights: Floats, wanted: float) -> tuple[float, float]:
+    rows = np.flatnonzero(weights)
+    order = rows[scores[rows].argsort()]
+    return choose_cutoff(scores[order], diseased[order], weights[order], wanted)
+
+
+def _category_risks(codes: Integers, diseased: Mask, weights: Floats) -> Floats:
     """The share diseased in each category, drawn towards the overall one by a single patient."""
-    overall = diseased[learning].sum() / max(learning.sum(), 1)
-    return (np.bincount(codes, diseased & learning) + overall) / (np.bincount(codes, learning) + 1)
+    overall = weights @ diseased / max(weights.sum(), 1)
+    return (np.bincount(codes, weights * diseased) + overall) / (np.bincount(codes, weights) + 1)
 
 
-def _flagged_categories(codes: Integers, diseased: Mask, learning: Mask, wanted: float) -> Mask:
-    risks = _category_risks(codes, diseased, learning)
-    scores = risks[codes[learning]]
-    order = scores.argsort()
-    side, cutoff = choose_cutoff(scores[order], diseased[learning][order], wanted)
+def _flagged_categories(codes: Integers, diseased: Mask, weights: Floats, wanted: float) -> Mask:
+    risks = _category_risks(codes, diseased, weights)
+    side, cutoff = _cutoff(risks[codes], diseased, weights, wanted)
     return side * risks >= side * cutoff
 
 
 def _category(
-    sample: Sample, diseased: Mask, folds: Integers, wanted: float
+    sample: Sample, outcome: Outcome, folds: Integers, wanted: float
 ) -> tuple[float, float, float, float, str]:
     """The AUC, p, sensitivity, specificity and flagged categories of a sample's only feature."""
-    codes = sample.values[0].astype(np.intp)
-    placed = fold_placements(*_scores(sample, 0, diseased, folds), diseased)[diseased]
+    codes, diseased, weights = sample.values[0].astype(np.intp), outcome.diseased, outcome.weights
+    placed = fold_placements(*_scores(sample, 0, outcome, folds), outcome)
     calls = np.empty(folds.shape, bool)
     for repeat, held in held_out_rows(folds):
-        calls[repeat, held] = _flagged_categories(codes, diseased, ~held, wanted)[codes[held]]
-    flagged = _flagged_categories(codes, diseased, np.ones(len(codes), bool), wanted)
+        learned = _flagged_categories(codes, diseased, outcome.weights_within(~held), wanted)
+        calls[repeat, held] = learned[codes[held]]
+    flagged, right = (
+        _flagged_categories(codes, diseased, weights, wanted),
+        (calls == diseased).mean(axis=0),
+    )
     categories = sample.categories[sample.names[0]]
     return (
-        nan if np.isnan(placed).all() else float(np.nanmean(placed).clip(0, 1)),
-        category_p(codes, diseased, sample.patients),
-        float(calls[:, diseased].mean()),
-        float(1 - calls[:, ~diseased].mean()),
+        auc_of(placed, outcome, sample.patients).value,
+        category_p(codes, outcome, sample.patients),
+        float(np.average(right, weights=weights * diseased)),
+        float(np.average(right, weights=weights * ~diseased)),
         listed([categories[code] for code in np.unique(codes) if flagged[code]]),
     )
 

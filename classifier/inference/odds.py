@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
 from classifier.compute import Progress, unwatched
 from classifier.data.cohort import Cohort
-from classifier.inference.logistic import Logistic
-from classifier.inference.ratios import Ratios, Steps, estimate_ratios
-from classifier.inference.sample import Sample, diseased_in
+from classifier.errors import InputError
+from classifier.inference.ratios import Options, Ratios, Steps, estimate_ratios
 from classifier.inference.wording import class_names
 from classifier.phrases import quoted
 
@@ -59,25 +58,18 @@ def odds_ratios(
 
 
 def fit_odds_ratios(
-    cohort: Cohort,
-    features: Iterable[Any] | None = None,
-    *,
-    steps: Steps = None,
-    references: Mapping[str, Any] | None = None,
-    complete_cases: bool = False,
-    adjust: bool = True,
-    seed: int = 0,
-    progress: Progress = unwatched,
+    cohort: Cohort, features: Iterable[Any] | None = None, **options: Unpack[Options]
 ) -> Ratios:
     """The table of `odds_ratios`, with the method used and sentences that explain it.
 
     Example: `print(*fit_odds_ratios(cohort).explanations)`
     """
-    sample = Sample.of(cohort, features)
-    family = Logistic(diseased_in(cohort, sample), cohort.classes.names)
-    ratios = estimate_ratios(
-        cohort, sample, family, steps, references, complete_cases, adjust, seed, progress
-    )
+    if cohort.follow_up:
+        raise InputError(
+            "This cohort has follow-up times, and odds ratios would count a patient who left "
+            "early as well. Use hazard_ratios, which takes the same arguments."
+        )
+    ratios = estimate_ratios(cohort, features, **options)[0]
     healthy, disease = (quoted([name]) for name in class_names(cohort))
     methods = (
         f"A ratio above 1 means higher odds of {disease} rather than {healthy}.",

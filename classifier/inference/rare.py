@@ -11,6 +11,9 @@ from scipy.special import chdtrc
 from scipy.stats import fisher_exact
 
 from classifier.data.arrays import Floats, Integers
+from classifier.data.survival import log_rank
+from classifier.inference.cox import Cox
+from classifier.inference.outcome import Outcome
 from classifier.inference.sample import Mask
 
 FEW_EXPECTED = 5  # Cochran's rule
@@ -36,22 +39,30 @@ def _fisher(both: int, differing: int, ill: int, rows: int) -> float:
     return float(fisher_exact(cells).pvalue)
 
 
-def category_p(codes: Integers, diseased: Mask, patients: Integers) -> float:
-    """The p of Pearson's chi-squared test, less the effect of repeated patients.
+def category_p(codes: Integers, outcome: Outcome, patients: Integers) -> float:
+    """The p of Pearson's or the log-rank test, less the effect of repeated patients.
 
     With rare categories, it is at least the share of shuffled diagnoses that differ as much.
     """
-    residuals, sizes = diseased - diseased.mean(), np.bincount(codes)
-    cells = np.bincount(pd.factorize(patients * len(sizes) + codes)[0], residuals)
+    family, known = outcome.family, outcome.known
+    residuals, diseased, sizes = (
+        family.residuals(),
+        outcome.diseased[known],
+        np.bincount(codes[known]),
+    )
+    cells = np.bincount(pd.factorize(patients * (codes.max() + 1) + codes)[0], residuals)
     design_effect = max(cells @ cells / (residuals @ residuals), 1)
     present = sizes.argsort()[(sizes == 0).sum() :]  # by size, so that names do not matter
-    counts, sizes = np.bincount(codes, diseased)[present], sizes[present]
+    counts, sizes = np.bincount(codes[known], diseased)[present], sizes[present]
 
     def statistic(ill: Floats | Integers) -> Floats:
         return ((ill - sizes * diseased.mean()) ** 2 / sizes).sum(axis=-1) / diseased.var()
 
     found = statistic(counts) / design_effect
     p = float(chdtrc(len(sizes) - 1, found))
+    if isinstance(family, Cox):
+        test = log_rank(family.sets.times, family.sets.events, codes)
+        p = float(chdtrc(max(test.freedom, 1), test.statistic / design_effect))
     if sizes.min() * min(diseased.mean(), 1 - diseased.mean()) >= FEW_EXPECTED:
         return p
     random = np.random.default_rng(0)

@@ -1,10 +1,10 @@
 """The table of crude and adjusted ratios, for any family of regression."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from math import floor, inf, log10, nan
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ from classifier.inference.collinearity import (
 )
 from classifier.inference.family import Family
 from classifier.inference.imputation import filled
+from classifier.inference.outcome import Outcome
 from classifier.inference.pooling import effects, likelihood_ratio
 from classifier.inference.regression import (
     FEW_PATIENTS,
@@ -41,6 +42,17 @@ COMFORTABLE_EVENTS_A_TERM = 10
 _COLUMNS = ["ratio", "low", "high", "p", "overall_p"]
 
 
+class Options(TypedDict, total=False):
+    """The arguments that `odds_ratios` describes."""
+
+    steps: Steps
+    references: Mapping[str, Any] | None
+    complete_cases: bool
+    adjust: bool
+    seed: int
+    progress: Progress
+
+
 @dataclass(frozen=True, eq=False)
 class Ratios:
     """Crude and adjusted ratios, and what a reader must know about them.
@@ -51,6 +63,7 @@ class Ratios:
     imputations : the number of imputed tables, or 0
     methods : sentences on how the ratios were made
     cautions : sentences on what is left out or unsure; the table has those on single terms
+    proportionality, assumption : for hazard ratios, `check_proportionality`, and that in words
     """
 
     table: pd.DataFrame
@@ -60,24 +73,27 @@ class Ratios:
     imputations: int
     methods: tuple[str, ...]
     cautions: tuple[str, ...]
+    proportionality: pd.DataFrame | None = None
+    assumption: str = ""
 
     @property
     def explanations(self) -> tuple[str, ...]:
-        return self.cautions + self.methods
+        return tuple(filter(None, (*self.cautions, self.assumption, *self.methods)))
 
 
 def estimate_ratios(
     cohort: Cohort,
-    sample: Sample,
-    family: Family,
-    steps: Steps,
-    references: Mapping[str, Any] | None,
-    complete_cases: bool,
-    adjust: bool,
-    seed: int,
-    progress: Progress,
-) -> Ratios:
-    """The ratios of the sample's features. `family` holds the outcomes of its rows."""
+    features: Iterable[Any] | None,
+    steps: Steps = None,
+    references: Mapping[str, Any] | None = None,
+    complete_cases: bool = False,
+    adjust: bool = True,
+    seed: int = 0,
+    progress: Progress = unwatched,
+) -> tuple[Ratios, list[Regression]]:
+    """The ratios, and the regression behind the adjusted ones or else those behind the crude."""
+    sample = Sample.of(cohort, features)
+    family = Outcome.of(cohort, sample).family
     if not sample.names:
         raise InputError("No feature is chosen. Choose at least one.")
     cautions = []
@@ -103,7 +119,8 @@ def estimate_ratios(
     table = work.table(sizes)
     progress(1.0)
     counts = len(sample.rows), sample.n_patients, work.imputations
-    return Ratios(table, work.method, *counts, tuple(work.methods), tuple(cautions))
+    ratios = Ratios(table, work.method, *counts, tuple(work.methods), tuple(cautions))
+    return ratios, work.regressions
 
 
 class _Work:
@@ -122,6 +139,7 @@ class _Work:
         }
         self.cautions, self.method, self.imputations = cautions, "", 0
         self.methods: list[str] = []
+        self.regressions: list[Regression] = []
 
     def fit_crude(self, progress: Progress) -> None:
         by_feature = {name: list(own) for name, own in groupby(self.varying, lambda t: t.feature)}
@@ -140,6 +158,7 @@ class _Work:
                 continue
             regression = regress(sample, family, own)
             self.crude |= _figures(regression)
+            self.regressions.append(regression)
             if regression.penalised:
                 self._note(
                     own,
@@ -164,6 +183,7 @@ class _Work:
             return
         collinear, needed = recorded_collinearity(self.varying, self.sample)
         regression = regress(self.sample, self.family, needed, seed, stage(progress, 0, 0.7))
+        self.regressions = [regression]
         self.adjusted = _figures(regression, stage(progress, 0.7, 1))
         encoded = encode(needed, filled(regression.sample, regression.draws[0]))
         self._judge(dict(zip(needed, overlaps(needed, encoded), strict=True)) | collinear)

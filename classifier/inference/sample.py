@@ -130,16 +130,6 @@ def find_each(cohort: Cohort, wanted: Iterable[Any]) -> tuple[str, ...]:
     return names
 
 
-def diseased_in(cohort: Cohort, sample: Sample) -> Mask:
-    """Which rows have the disease, in a cohort that must have two classes."""
-    if not cohort.classes.two_groups:
-        raise InputError(
-            f"Column {quoted([cohort.roles.label])} has {len(cohort.classes.names)} classes, and "
-            "this analysis compares two groups. Choose which classes count as the disease."
-        )
-    return cohort.labels[sample.rows] == 1
-
-
 def refuse_selected(cohort: Cohort) -> None:
     if cohort.selected_from:
         raise InputError(

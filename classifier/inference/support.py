@@ -1,4 +1,4 @@
-"""Which odds ratios a table can support, judged without a look at any association."""
+"""Which ratios a table can support, judged without a look at any association."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,9 +6,9 @@ import numpy as np
 
 from classifier.data.cohort import Cohort
 from classifier.inference.collinearity import OVERLAPPING, overlaps
-from classifier.inference.logistic import Logistic
+from classifier.inference.outcome import Outcome
 from classifier.inference.regression import MOST_TERMS, count_events
-from classifier.inference.sample import Sample, diseased_in, unit_of
+from classifier.inference.sample import Sample, unit_of
 from classifier.inference.terms import encode, make_terms
 from classifier.phrases import counted
 
@@ -21,7 +21,7 @@ def why_not_all(cohort: Cohort) -> str:
         return f"{len(cohort.roles.features):,} are too many for one regression"
     sample = Sample.of(cohort)
     terms = [term for term in make_terms(sample, {}) if term.scale]
-    family = Logistic(diseased_in(cohort, sample), cohort.classes.names)
+    family = Outcome.of(cohort, sample).family
     events, described = count_events(sample, family, unit_of(cohort))
     if len(terms) < 2:
         return ""

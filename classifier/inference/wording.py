@@ -2,11 +2,48 @@
 
 from collections.abc import Mapping
 from math import isnan
-from typing import Any
+from typing import Any, NamedTuple
 
 from classifier.data.cohort import Cohort
 from classifier.evaluation.intervals import Estimate
 from classifier.phrases import number_text, shorten
+
+LEVEL = 0.05
+
+
+class Model(NamedTuple):
+    """Words for the regression that suits a cohort."""
+
+    ratio: str
+    regression: str
+    scale: str
+
+
+def model_words(cohort: Cohort) -> Model:
+    if cohort.follow_up:
+        return Model("hazard ratio", "Cox regression", "log hazard")
+    return Model("odds ratio", "logistic regression", "log odds")
+
+
+def ratios_title(cohort: Cohort) -> str:
+    return f"{model_words(cohort).ratio.capitalize()}s"
+
+
+def auc_name(cohort: Cohort) -> str:
+    """With follow-up, such as "AUC at 5 years"."""
+    return f"AUC at {cohort.follow_up.text}" if cohort.follow_up else "AUC"
+
+
+def weighting(cohort: Cohort) -> list[str]:
+    """A sentence of methods, if there is follow-up."""
+    if not cohort.follow_up:
+        return []
+    return [
+        f"The measures are for the event within {cohort.follow_up.text}. Patients who were "
+        "censored before then counted as neither ill nor well: the others stood in for them, "
+        "weighted by one over their chance of being followed so long. This assumes that the "
+        "length of follow-up is unrelated to the findings and to the risk."
+    ]
 
 
 def class_names(cohort: Cohort) -> tuple[str, ...]:

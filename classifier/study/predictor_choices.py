@@ -6,7 +6,7 @@ from typing import Literal
 
 from classifier.data.cohort import Cohort
 
-Purpose = Literal["odds ratios", "added value", "fewest features"]
+Purpose = Literal["odds ratios", "hazard ratios", "added value", "fewest features"]
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class PredictorChoices:
     """The choices of the Predictors page.
 
     adjusted : the features to adjust for each other; none means all, if the patients allow it
-    steps, references : by feature, what its odds ratio compares
+    steps, references : by feature, what its ratio compares
     markers : those whose curves are drawn; none means the best
     sensitivity : what a marker's cutoff must reach; None is Youden's cutoff
     usual, new : the features of the added value; None is today's test, if there is one

@@ -16,10 +16,18 @@ from classifier.errors import InputError
 from classifier.inference import compare_markers, marker_roc, single_markers
 from classifier.inference.sample import Sample
 from classifier.inference.terms import make_terms
-from classifier.inference.wording import amount_text, change_text, class_names, p_cell, p_text
+from classifier.inference.wording import (
+    LEVEL,
+    amount_text,
+    auc_name,
+    change_text,
+    class_names,
+    p_cell,
+    p_text,
+    weighting,
+)
 from classifier.phrases import counted, quoted
 from classifier.study.predictor_choices import possible_markers, todays_test
-from classifier.views.odds import LEVEL
 
 MOST_ROWS = 40
 MOST_CURVES = 4
@@ -75,7 +83,7 @@ def answer(found: Markers) -> str:
     verb, it = ("does", "It") if len(clear) == 1 else ("do", "The best")
     text = (
         f"Alone, {len(clear):,} of {counted(total, 'marker')} {verb} clearly better than chance. "
-        f"{it} is {quoted([best.name])}, with an AUC of {best['auc']:.2f} "
+        f"{it} is {quoted([best.name])}, with an {auc_name(found.cohort)} of {best['auc']:.2f} "
         f"({_interval(best, '', '.2f')}). Taking {quoted([_positive(found, best)])} as positive "
         f"finds {best['sensitivity']:.0%} of {quoted([disease])} and clears "
         f"{best['specificity']:.0%} of {quoted([healthy])}, by cross-validation."
@@ -143,7 +151,8 @@ def table(found: Markers, picked: tuple[str, ...]) -> Table:
     kept = whole[whole.index.isin([*whole.index[:MOST_ROWS], *picked, *today])]
     rows = [_cells(found, marker) for _, marker in kept.iterrows()]
     names = [f"{name}\ntoday's test" if name in today else name for name in kept.index]
-    caption = "Each marker alone, with 95% intervals"
+    event = f", for {quoted(class_names(found.cohort)[1:])}" if found.cohort.follow_up else ""
+    caption = f"Each marker alone{event}, with 95% intervals"
     if len(kept) < len(whole):
         caption += f": {len(kept)} of {len(whole):,}"
     return Table(pd.DataFrame(rows, names).fillna(""), "Marker", caption)
@@ -165,7 +174,7 @@ def spreadsheet(found: Markers) -> pd.DataFrame:
     """Every marker, with its figures as numbers."""
     headings = {
         "feature": "Marker",
-        "auc": "AUC",
+        "auc": auc_name(found.cohort),
         "low": "AUC low",
         "high": "AUC high",
         "flagged": "Positive categories",
@@ -178,20 +187,24 @@ def spreadsheet(found: Markers) -> pd.DataFrame:
     )
 
 
-def methods(sensitivity: float | None) -> list[str]:
+def methods(cohort: Cohort, sensitivity: float | None) -> list[str]:
     rule = "Youden's, which has the highest sum of sensitivity and specificity"
     if sensitivity:
         rule = f"the most specific that found {100 * sensitivity:.3g}% of those with the disease"
         rule += ", or failing that the most sensitive that did not flag everyone"
+    tests = "Mann-Whitney's test, or Pearson's"
+    if cohort.follow_up:
+        tests = "the log-rank test for trend in the ranks, or the plain one"
     return [
         "Each marker was judged alone in the rows where it was recorded, by its AUC in the "
         "direction that pointed to the disease, with Newcombe's 95% interval.",
         f"Its cutoff was {rule}. Sensitivity and specificity were cross-validated, with direction "
         "and cutoff chosen anew in each fold, so they estimate what new patients would get.",
-        "P-values came from Mann-Whitney's test, or Pearson's for categories, with exact or "
+        f"P-values came from {tests} for categories, with exact or "
         "permutation tests for rare values, and false discovery rates from Benjamini and "
         "Hochberg's method. Pairs of markers were compared by DeLong's test, with no allowance "
         "for the number of pairs.",
+        *weighting(cohort),
     ]
 
 

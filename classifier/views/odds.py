@@ -1,4 +1,4 @@
-"""The odds ratios of the findings, for the Predictors page and for the manuscript."""
+"""The odds or hazard ratios of the findings, for the Predictors page and for the manuscript."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,22 +11,31 @@ from classifier.blocks import Block, Figure, Paragraph, Table
 from classifier.charts.inference import MOST_TERMS, WIDEST, forest_plot
 from classifier.compute import Progress, stage, unwatched
 from classifier.data.cohort import Cohort
-from classifier.inference import Ratios, fit_odds_ratios, single_markers
+from classifier.inference import Ratios, single_markers
+from classifier.inference.hazards import fit_ratios
 from classifier.inference.odds import UNLIKE_WEIGHTS
+from classifier.inference.proportionality import violations
 from classifier.inference.support import applicable, why_not_all
-from classifier.inference.wording import class_names, contrast_text, p_cell, ratio_text
+from classifier.inference.wording import (
+    LEVEL,
+    class_names,
+    contrast_text,
+    model_words,
+    p_cell,
+    ratio_text,
+    ratios_title,
+)
 from classifier.phrases import counted, quoted
 from classifier.study.predictor_choices import PredictorChoices
 
 WIDE = 100  # features, beyond which only the best single markers get a ratio
-LEVEL = 0.05
 RARE = 5  # rows, below which a regression's p-value is not taken at its word
-_HEADINGS = {"ratio": "odds ratio", "low": "95% low", "high": "95% high", "p": "p"}
+_HEADINGS = {"low": "95% low", "high": "95% high", "p": "p"}
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """Odds ratios, and how sure each feature's link to the disease is.
+    """Ratios, and how sure each feature's link to the disease is.
 
     evidence : `p` and `fdr` of every feature that was tested, the clearest first
     unadjusted : why the features were not adjusted for each other, if that was not even tried
@@ -40,6 +49,10 @@ class Findings:
     @property
     def adjusted(self) -> bool:
         return bool(self.ratios.table["ratio"].notna().any())
+
+    @property
+    def measure(self) -> str:
+        return model_words(self.cohort).ratio
 
     @property
     def clearest_first(self) -> pd.DataFrame:
@@ -60,7 +73,7 @@ def find(
         features = tuple(alone.index[:MOST_TERMS])
     complete = chosen.complete_cases and not unadjusted
     steps, references = applicable(cohort, features, chosen.steps, chosen.references, complete)
-    ratios = fit_odds_ratios(
+    ratios = fit_ratios(
         cohort,
         features,
         steps=dict.fromkeys(features, "auto") | steps,  # type: ignore[arg-type]
@@ -93,7 +106,8 @@ def answer(found: Findings) -> str:
     """Which findings matter, allowing for the number that were tested."""
     evidence, total = found.evidence, len(found.evidence)
     if not total:
-        return "No finding has an odds ratio. The notes say why."
+        article = "a" if found.cohort.follow_up else "an"
+        return f"No finding has {article} {found.measure}. The notes say why."
     clear = evidence.index[evidence["fdr"] < LEVEL]
     unsure = evidence.index[evidence["p"] < LEVEL].difference(clear, sort=False)
     way = "With the others held fixed" if found.adjusted else "Taken one at a time"
@@ -136,9 +150,10 @@ def _example(found: Findings, clear: pd.Index) -> list[str]:
     terms, prefix = found.clearest_first, "" if found.adjusted else "crude_"
     readable = (terms[prefix + "low"] > 1 / WIDEST) & (terms[prefix + "high"] < WIDEST)
     terms = terms[terms["feature"].isin(clear) & readable & (terms[prefix + "p"] < LEVEL)]
+    what = "hazard (the rate of the event) is" if found.cohort.follow_up else "odds are"
     return [
-        f"For {quoted([term['feature']])}, {contrast_text(term, found.cohort.units)}, the odds "
-        f"are multiplied by {_ratio(term, prefix)}."
+        f"For {quoted([term['feature']])}, {contrast_text(term, found.cohort.units)}, the {what} "
+        f"multiplied by {_ratio(term, prefix)}."
         for _, term in terms.head(1).iterrows()
     ]
 
@@ -161,8 +176,16 @@ def plot(found: Findings) -> list[Block]:
     )
     if found.adjusted:
         caption += " An adjusted ratio holds the others fixed."
-    chart = forest_plot(terms, class_names(cohort)[1], cohort.units)
+    chart = forest_plot(terms, class_names(cohort)[1], cohort.units, found.measure.capitalize())
     return [Figure(chart, caption)]
+
+
+def assumption(found: Findings) -> list[Block]:
+    """For hazard ratios, whether they hold throughout follow-up."""
+    checks = found.ratios.proportionality
+    if checks is None or not found.ratios.assumption:
+        return []
+    return [Paragraph(found.ratios.assumption, "warning" if len(violations(checks)) else "note")]
 
 
 def cautions(found: Findings) -> list[str]:
@@ -190,7 +213,8 @@ def table(found: Findings) -> Iterator[Block]:
     several = terms["feature"].duplicated(keep=False) & ~terms["feature"].duplicated()
     cells = {"Rows": [_rows_text(row) for row in rows]}
     for title, prefix in _kinds(found):
-        cells[f"{title} odds ratio\n95% interval"] = [_ratio(row, prefix) or "none" for row in rows]
+        ratios = [_ratio(row, prefix) or "none" for row in rows]
+        cells[f"{title} {found.measure}\n95% interval"] = ratios
         cells[f"{title} p"] = [
             p_cell(row[prefix + "p"])
             + (f"\nall categories: {overall}" if first and overall else "")
@@ -200,10 +224,12 @@ def table(found: Findings) -> Iterator[Block]:
         ]
     rates = terms["feature"].map(found.evidence["fdr"]).mask(terms["feature"].duplicated())
     cells["False discovery rate"] = [p_cell(rate) for rate in rates]
+    if (checks := found.ratios.proportionality) is not None and len(changing := violations(checks)):
+        cells["Over time"] = terms["feature"].map(changing["trend"]).fillna("").tolist()
     if notes:
         cells["Note"] = [str(notes.get(note, "")) for note in terms["note"]]
     names = [f"{row['feature']}\n{contrast_text(row, units)}" for row in rows]
-    caption = f"Odds ratios of {quoted(class_names(found.cohort)[1:])}"
+    caption = f"{ratios_title(found.cohort)} of {quoted(class_names(found.cohort)[1:])}"
     yield Table(pd.DataFrame(cells, names), "Finding", caption)
     if notes:
         yield Paragraph(" ".join(f"({mark}) {note}" for note, mark in notes.items()), "note")
@@ -221,27 +247,35 @@ def _kinds(found: Findings) -> list[tuple[str, str]]:
 def spreadsheet(found: Findings) -> pd.DataFrame:
     """The table with its figures as numbers."""
     terms = found.ratios.table
-    columns = {
+    columns: dict[str, Any] = {
         "Finding": terms["feature"],
         "Comparison": [contrast_text(row, found.cohort.units) for _, row in terms.iterrows()],
         "Rows": terms["recorded"],
         "Rows in the category": terms["in_category"],
     }
     for title, prefix in _kinds(found):
-        headings = _HEADINGS | {"overall_p": "p of the whole finding"}
+        headings = {"ratio": found.measure} | _HEADINGS | {"overall_p": "p of the whole finding"}
         columns |= {f"{title} {text}": terms[prefix + key] for key, text in headings.items()}
+    if found.cohort.follow_up and (checks := found.ratios.proportionality) is not None:
+        columns["Follow-up cut at"] = found.cohort.follow_up.text
+        columns["Proportional hazards p"] = terms["feature"].map(checks["p"])
+        columns["Proportional hazards p (Holm)"] = terms["feature"].map(checks["holm_p"])
     rates = terms["feature"].map(found.evidence["fdr"])
     return pd.DataFrame(columns | {"False discovery rate": rates, "Note": terms["note"]})
 
 
 def methods(found: Findings) -> list[str]:
     ratios, alone = found.ratios, "a rank test (chi-squared for categories, exact for rare values)"
+    words = model_words(found.cohort)
+    if found.cohort.follow_up:
+        alone = "a log-rank test (for trend in the ranks of a number, exact for rare values)"
     test = f"the larger p-value of its regression and {alone}"
     if found.adjusted:
         test = "its adjusted p-value, or for a rare finding its exact one if that was larger,"
     sentences = [
-        "Odds ratios came from logistic regression without shrinkage, in the training and test "
-        "rows together, with each number as a straight line on the log odds.",
+        f"{ratios_title(found.cohort)} came from {words.regression} without shrinkage, in the "
+        "training and test rows together, with each number as a straight line on the "
+        f"{words.scale}.",
         *(sentence for sentence in ratios.methods if sentence != UNLIKE_WEIGHTS),
     ]
     if _screened(found):
@@ -259,4 +293,5 @@ def section(found: Findings) -> Iterator[Block]:
     yield Paragraph(answer(found))
     yield from plot(found)
     yield from table(found)
+    yield from assumption(found)
     yield Paragraph(" ".join([*cautions(found), UNLIKE_WEIGHTS]), "note")

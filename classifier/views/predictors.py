@@ -14,22 +14,15 @@ from classifier.data.preparation import prepare_features
 from classifier.errors import InputError
 from classifier.evaluation.intervals import Estimate
 from classifier.inference import AddedValue, FewestFeatures, added_value
-from classifier.inference.wording import p_cell
+from classifier.inference.wording import auc_name, model_words, p_cell, ratios_title, weighting
 from classifier.phrases import quoted
 from classifier.study.choices import Choices
 from classifier.study.predictor_choices import PredictorChoices, Trial
 from classifier.views import markers, odds
 
-SELECTION = (
-    "Features were added one at a time by forward selection, anew inside each fold of a "
-    "cross-validation of the training rows, and judged by a ridge logistic regression. The "
-    "smallest number with an AUC within 0.01 of that of all features was then selected on all "
-    "training rows."
-)
-
 
 def sections(cohort: Cohort, choices: Choices) -> Iterator[Block]:
-    """The results for a manuscript: odds ratios, and what else the user set up.
+    """The results for a manuscript: the ratios, and what else the user set up.
 
     Each part starts with a heading. There are none for more than two classes.
     """
@@ -37,7 +30,7 @@ def sections(cohort: Cohort, choices: Choices) -> Iterator[Block]:
         return
     cohort, seed = _whole(cohort), choices.plan.seed
     chosen = choices.predictors.within(cohort)
-    yield from _part("Odds ratios", lambda: odds.section(odds.find(cohort, chosen, seed)))
+    yield from _part(ratios_title(cohort), lambda: odds.section(odds.find(cohort, chosen, seed)))
     if chosen.report_markers:
         yield from _part(
             "Each marker alone",
@@ -55,11 +48,11 @@ def methods(cohort: Cohort, choices: Choices) -> list[str]:
     chosen = choices.predictors.within(cohort)
     paragraphs = [_prose(lambda: odds.methods(odds.find(cohort, chosen, seed)))]
     if chosen.report_markers:
-        paragraphs.append(" ".join(markers.methods(chosen.sensitivity)))
+        paragraphs.append(" ".join(markers.methods(cohort, chosen.sensitivity)))
     if chosen.new:
-        paragraphs.append(_prose(lambda: added_methods(find_added(cohort, chosen, seed))))
+        paragraphs.append(_prose(lambda: added_methods(cohort, find_added(cohort, chosen, seed))))
     if selected:
-        paragraphs.append(SELECTION)
+        paragraphs.append(selection_methods(cohort))
     return list(filter(None, paragraphs))
 
 
@@ -80,8 +73,8 @@ def selected_here(cohort: Cohort, choices: Choices) -> bool:
 
 def _describe(trial: Trial) -> str:
     names = quoted(trial.features, len(trial.features))
-    if trial.purpose == "odds ratios":
-        return f"Odds ratios of {names}."
+    if trial.purpose in ("odds ratios", "hazard ratios"):
+        return f"{trial.purpose.capitalize()} of {names}."
     if trial.purpose == "fewest features":
         return f"The fewest features that did nearly as well in the training rows: {names}."
     return f"The value of adding {names} to {quoted(trial.beyond, len(trial.beyond)) or 'nothing'}."
@@ -139,9 +132,9 @@ def _added_measures(added: AddedValue) -> dict[str, tuple[Estimate, int]]:
     gain = added.net_benefit_difference
     in_100 = Estimate(100 * gain.value, 100 * gain.low, 100 * gain.high)
     return {
-        "Cross-validated AUC without": (added.base_auc, 3),
-        "Cross-validated AUC with": (added.full_auc, 3),
-        "Change in AUC": (added.auc_difference, 3),
+        f"Cross-validated {added.measure} without": (added.base_auc, 3),
+        f"Cross-validated {added.measure} with": (added.full_auc, 3),
+        f"Change in {added.measure}": (added.auc_difference, 3),
         f"Change in net benefit, in 100 patients, {gain.basis}": (in_100, 1),
     }
 
@@ -157,16 +150,26 @@ def added_spreadsheet(added: AddedValue) -> pd.DataFrame:
     return table.assign(Usual=", ".join(added.base), New=", ".join(added.new))
 
 
-def added_methods(added: AddedValue) -> list[str]:
-    usual = quoted(added.base, 30) or "no predictor"
+def added_methods(cohort: Cohort, added: AddedValue) -> list[str]:
+    usual, words = quoted(added.base, 30) or "no predictor", model_words(cohort)
     return [
-        f"Added value was judged by comparing a logistic regression on {usual} with one that also "
-        f"had {quoted(added.new, 30)}, with each number as a straight line on the log odds.",
+        f"Added value was judged by comparing a {words.regression} on {usual} with one that also "
+        f"had {quoted(added.new, 30)}, with each number as a straight line on the {words.scale}.",
         *added.methods,
     ]
 
 
 # The fewest features
+
+
+def selection_methods(cohort: Cohort) -> str:
+    selection = (
+        "Features were added one at a time by forward selection, anew inside each fold of a "
+        "cross-validation of the training rows, and judged by a ridge "
+        f"{model_words(cohort).regression}. The smallest number with an {auc_name(cohort)} within "
+        "0.01 of that of all features was then selected on all training rows."
+    )
+    return " ".join([selection, *weighting(cohort)])
 
 
 def fewest_section(fewest: FewestFeatures) -> Iterator[Block]:
@@ -179,7 +182,9 @@ def fewest_section(fewest: FewestFeatures) -> Iterator[Block]:
 
 def fewest_spreadsheet(fewest: FewestFeatures) -> pd.DataFrame:
     """The curve, with the selected features beside the number at which each enters."""
-    table = fewest.curve.set_axis(["Cross-validated AUC", "95% low", "95% high"], axis=1)
+    table = fewest.curve.set_axis(
+        [f"Cross-validated {fewest.measure}", "95% low", "95% high"], axis=1
+    )
     if fewest.is_smaller:
         selected = {"Feature added": fewest.features, "Share of folds": fewest.stability}
         table = table.join(pd.DataFrame(selected, range(1, fewest.count + 1)), how="outer")

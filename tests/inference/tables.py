@@ -44,6 +44,24 @@ def cohort_of(table, features=None, **choices):
     return c.Cohort.from_table(table, "ill", "cancer", identity, features=features, **choices)
 
 
+def followed(seed=0, size=400, visits=1, horizon=3):
+    """The same findings with proportional hazards, and about half censored before the horizon."""
+    table, random = (
+        patients(seed, size, visits).drop(columns="ill"),
+        np.random.default_rng([seed, 1]),
+    )
+    score = (table["age"] - 60) / 20 + 0.5 * table["marker"] + (table["smoker"] == "current")
+    luck, lost = (random.exponential(scale, size).repeat(visits) for scale in (8, horizon))
+    ends = luck / np.exp(score)
+    return table.assign(years=np.minimum(ends, lost), relapse=(ends <= lost).astype(int))
+
+
+def followed_cohort(table, features=FEATURES, horizon=3):
+    return c.Cohort.from_table(
+        table, "relapse", 1, "id", features=features, time="years", horizon=horizon
+    )
+
+
 def noise(seed, rows, columns):
     values = np.random.default_rng(seed).normal(size=(rows, columns))
     table = pd.DataFrame(values, columns=[f"gene {number}" for number in range(columns)])

@@ -12,6 +12,7 @@ from classifier import inference
 from classifier.data.split import make_folds
 from classifier.inference import added_value, fewest_features
 from classifier.inference.folds import prepare_fold
+from classifier.inference.logistic import Logistic
 from classifier.inference.sample import Sample
 from tests.inference.tables import cohort_of, noise, patients
 
@@ -96,8 +97,8 @@ def test_a_restated_feature_adds_nothing():
 
 def test_a_wide_fit_is_the_ridge_fit():
     cohort = cohort_of(noise(0, 40, 300))
-    fold = prepare_fold(Sample.of(cohort), cohort.labels == 1, np.arange(40) < 8)
-    model = LogisticRegression(C=1 / 30, tol=1e-10).fit(fold.training.T, fold.diseased)
+    fold = prepare_fold(Sample.of(cohort), Logistic(cohort.labels == 1, ()), np.arange(40) < 8)
+    model = LogisticRegression(C=1 / 30, tol=1e-10).fit(fold.training.T, fold.family.diseased)
     expected = model.decision_function(fold.held_out.T)
     np.testing.assert_allclose(fold.predict(np.ones(300, bool)), expected, atol=1e-3)
 

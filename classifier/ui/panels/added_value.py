@@ -53,7 +53,9 @@ def show_added(space: Workspace, cohort: Cohort) -> None:
         max_value=99.0,
         step=1.0,
         format="%g",
-        placeholder="The share who have the disease",
+        placeholder=f"The average risk within {cohort.follow_up.text}"
+        if cohort.follow_up
+        else "The share who have the disease",
         help="At 10%, you would accept nine false alarms to find one case.",
         width=300,
     )
@@ -69,7 +71,7 @@ def show_added(space: Workspace, cohort: Cohort) -> None:
             "in twenty seems to help by chance."
         )
     show.table_downloads("added value", lambda: predictors.added_spreadsheet(added))
-    show_methods(predictors.added_methods(added))
+    show_methods(predictors.added_methods(cohort, added))
 
 
 def show_fewest(space: Workspace, cohort: Cohort) -> None:
@@ -86,7 +88,8 @@ def show_fewest(space: Workspace, cohort: Cohort) -> None:
         _offer_to_use(space, fewest.features, bool(len(trainer.split.test)))
     show.blocks(predictors.fewest_section(fewest), "fewest")
     show.note(
-        f"This looks only at the {counted(len(rows), 'training row')}. {predictors.SELECTION}"
+        f"This looks only at the {counted(len(rows), 'training row')}. "
+        + predictors.selection_methods(cohort)
     )
     show.table_downloads("fewest features", lambda: predictors.fewest_spreadsheet(fewest))
 

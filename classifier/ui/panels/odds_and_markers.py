@@ -1,4 +1,4 @@
-"""The odds ratios, and each marker alone."""
+"""The odds or hazard ratios, and each marker alone."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ import streamlit as st
 from classifier.data.cohort import Cohort
 from classifier.inference.odds import UNLIKE_WEIGHTS
 from classifier.phrases import quoted
-from classifier.study.predictor_choices import PredictorChoices, Trial
+from classifier.study.predictor_choices import PredictorChoices, Purpose, Trial
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
 from classifier.ui.workspace import Workspace
@@ -63,9 +63,10 @@ def show_odds(space: Workspace, cohort: Cohort) -> None:
         )
     key = cohort, chosen.adjusted, chosen.steps, chosen.references, chosen.complete_cases, seed
     work = partial(odds.find, cohort, chosen, seed)
-    found = space.compute("odds ratios", key, "Fitting the odds ratios", work)
+    ratios: Purpose = "hazard ratios" if cohort.follow_up else "odds ratios"
+    found = space.compute(ratios, key, f"Fitting the {ratios}", work)
     if chosen.adjusted:
-        record(space, Trial("odds ratios", chosen.adjusted))
+        record(space, Trial(ratios, chosen.adjusted))
     with answer:
         show.text(odds.answer(found))
     with comparisons:
@@ -73,9 +74,10 @@ def show_odds(space: Workspace, cohort: Cohort) -> None:
     if cautions := odds.cautions(found):
         show.note(" ".join(cautions))
     show.blocks(odds.plot(found), "odds plot")
+    show.blocks(odds.assumption(found), "proportional hazards")
     show.note(UNLIKE_WEIGHTS)
     show.blocks(odds.table(found), "odds table")
-    show.table_downloads("odds ratios", lambda: odds.spreadsheet(found))
+    show.table_downloads(ratios, lambda: odds.spreadsheet(found))
     show_methods(odds.methods(found))
 
 
@@ -158,7 +160,7 @@ def show_markers(space: Workspace, cohort: Cohort) -> None:
         chosen.report_markers,
         lambda on: space.change("predictors", report_markers=on),
     )
-    show_methods(markers.methods(chosen.sensitivity))
+    show_methods(markers.methods(cohort, chosen.sensitivity))
 
 
 def _choose_cutoff(wanted: float | None, store: Callable[[float | None], None]) -> None:
