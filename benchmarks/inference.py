@@ -1,6 +1,6 @@
-"""Odds ratios and single markers beside statsmodels and scikit-learn, and the tests' error rates.
+"""Ratios and single markers beside their peers, and the tests' error rates.
 
-`python -m benchmarks.inference speed`, `errors [simulations]` or `flukes [simulations]`.
+`python -m benchmarks.inference speed`, or `errors`, `flukes` or `hazards` with `[simulations]`.
 """
 
 import sys
@@ -10,13 +10,21 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
+from lifelines import CoxPHFitter
 from scipy.stats import mannwhitneyu
 from sklearn.metrics import roc_curve
 from statsmodels.imputation.mice import MICE, MICEData
 
 from benchmarks.measure import race, show
 from classifier import Cohort
-from classifier.inference import added_value, fewest_features, odds_ratios, single_markers
+from classifier.inference import (
+    added_value,
+    fewest_features,
+    fit_hazard_ratios,
+    hazard_ratios,
+    odds_ratios,
+    single_markers,
+)
 from classifier.study.predictor_choices import PredictorChoices
 from classifier.views import odds
 
@@ -106,6 +114,10 @@ def error_rates(visits, gaps, simulations):
                 "the odds ratio is covered": usual["low"] < np.e < usual["high"],
             }
         )
+    show_rates(visits, gaps, outcomes)
+
+
+def show_rates(visits, gaps, outcomes):
     rates = "; ".join(f"{name} {rate:.1%}" for name, rate in pd.DataFrame(outcomes).mean().items())
     print(f"{visits} rows a patient, {'with' if gaps else 'no'} gaps: {rates}", flush=True)
 
@@ -128,5 +140,51 @@ def flukes(simulations="100"):
         print(f"{rows} × {columns}: linked {linked:.0%}; selection {offered:.0%}", flush=True)
 
 
+def followed(random, size, visits=1, gaps=False):
+    """`usual` has a log hazard ratio of 0.7. Half are censored before the horizon of 3."""
+    usual, own = random.normal(size=(2, size))
+    ends, lost = random.exponential(6, size) / np.exp(0.7 * usual), random.exponential(3, size)
+    columns = {"usual": usual, "noise": 0.6 * usual + own, "site": random.choice([*"abc"], size)}
+    columns |= {"years": np.minimum(ends, lost), "relapse": (ends <= lost).astype(int)}
+    table = pd.DataFrame(columns).loc[np.arange(size).repeat(visits)].reset_index(names="id")
+    table["age"], features = random.normal(size=len(table)), ["usual", "noise", "site", "age"]
+    for name in features[:3] if gaps else []:
+        table[name] = table[name].mask(random.random(len(table)) < 0.1 + 0.2 * table["relapse"])
+    return Cohort.from_table(table, "relapse", 1, "id", features=features, time="years", horizon=3)
+
+
+def their_hazards(cohort):
+    terms, follow_up = pd.get_dummies(cohort.features, drop_first=True), cohort.follow_up
+    outcome = {"time": follow_up.times.clip(max=follow_up.horizon), "event": cohort.labels}
+    for table in [terms, *(terms.filter(like=name) for name in cohort.features)]:
+        CoxPHFitter().fit(table.assign(**outcome), "time", "event")
+
+
+def hazards(simulations="200"):
+    """With follow-up: speed beside lifelines, and error rates in tables of 300 patients."""
+    for size in (3000, 30_000):
+        cohort = followed(np.random.default_rng(0), size)
+        works = {"ours": hazard_ratios, "lifelines": their_hazards}
+        times = race(1, **{name: partial(work, cohort) for name, work in works.items()})
+        show(f"hazard_ratios {size}", times)
+    for visits, gaps in [(1, False), (3, False), (1, True)]:
+        random, outcomes = np.random.default_rng([visits, gaps]), []
+        for seed in range(int(simulations)):
+            cohort = followed(random, 300, visits, gaps)
+            ratios = fit_hazard_ratios(cohort, seed=seed)
+            usual = ratios.table.loc["usual"]
+            added = added_value(cohort, ["usual", "site", "age"], ["noise"], seed=seed)
+            outcomes.append(
+                {
+                    "noise adds value": added.p < 0.05,
+                    "the hazard ratio is covered": usual["low"] < np.exp(0.7) < usual["high"],
+                    "hazards seem not proportional": ratios.proportionality["holm_p"].min() < 0.05,
+                    "a useless marker is linked": single_markers(cohort, "age")["p"]["age"] < 0.05,
+                }
+            )
+        show_rates(visits, gaps, outcomes)
+
+
 if __name__ == "__main__":
-    {"speed": speed, "errors": errors, "flukes": flukes}[sys.argv[1]](*sys.argv[2:])
+    commands = {"speed": speed, "errors": errors, "flukes": flukes, "hazards": hazards}
+    commands[sys.argv[1]](*sys.argv[2:])

@@ -30,11 +30,12 @@ def newton(
     shape : from weights to the log likelihood, its gradient and the information
     penalties : each weight's ridge
     """
-    weights, step, value = start, np.zeros(len(design)), -np.inf
+    weights, value = start, -np.inf
+    step: Floats = np.zeros(len(design))
     for _ in range(200):
         trial = weights + step
         reached, gradient, curvature = shape(trial)
-        reached -= penalties @ trial**2 / 2
+        reached -= float(penalties @ trial**2) / 2
         if reached < value - 1e-12 * abs(value):
             step /= 2
             continue

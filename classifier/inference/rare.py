@@ -51,7 +51,7 @@ def category_p(codes: Integers, outcome: Outcome, patients: Integers) -> float:
         np.bincount(codes[known]),
     )
     cells = np.bincount(pd.factorize(patients * (codes.max() + 1) + codes)[0], residuals)
-    design_effect = max(cells @ cells / (residuals @ residuals), 1)
+    design_effect = max(float(cells @ cells / (residuals @ residuals)), 1.0)
     present = sizes.argsort()[(sizes == 0).sum() :]  # by size, so that names do not matter
     counts, sizes = np.bincount(codes[known], diseased)[present], sizes[present]
 

@@ -54,6 +54,19 @@ def test_added_value_starts_from_todays_test(user):
     assert "today&#x27;s test" in user.open(VIEW, "Each marker alone").text
 
 
+def test_follow_up_turns_every_tab_to_the_horizon(user):
+    user.click("Or one with follow-up").go("predictors")
+    assert "Hazard ratios of “relapse within 5 years”" in user.text
+    assert "matters equally throughout the 5 years" in user.text
+    assert "odds ratio" not in user.text.lower()
+    user.set("Findings to adjust", ["grade"])
+    saved = c.load(io.BytesIO(user.space.to_bytes())).record.choices
+    assert predictors.feature_sets(saved) == ["Hazard ratios of “grade”."]
+    assert "AUC at 5 years" in user.open(VIEW, "Each marker alone").text
+    assert "AUC at 5 years" in user.open(VIEW, "Added value").set("What is new", ["grade"]).text
+    assert "ridge Cox regression" in user.open(VIEW, "Fewest features").text
+
+
 def test_many_classes_are_sent_to_the_data_page(user):
     table = patients().drop(columns="ill").assign(diagnosis=["eczema", "acne", "lichen"] * 100)
     user.upload(table)
