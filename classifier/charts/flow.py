@@ -16,7 +16,7 @@ _INK = "#222222"
 
 
 def flow_diagram(
-    start: Box, left_out: Box, analysed: Box, parts: list[Box], apart: Box
+    start: Box, left_out: Box, analysed: Box, parts: Sequence[Box], apart: Box
 ) -> go.Figure:
     """`start` leads past `left_out` to `analysed`, which divides into `parts`.
 

@@ -111,4 +111,4 @@ def section(comparison: Comparison, weights: Mapping[str, float], by: str) -> It
     yield Heading("Feature signature")
     yield Paragraph(signature_sentence(comparison))
     if len(comparison.selection):
-        yield Figure(charts.selection(comparison.selection))
+        yield Figure(charts.selection(comparison.selection), "★ marks the signature.")

@@ -296,6 +296,22 @@ def test_a_leak_that_was_kept_is_in_the_abstract():
     assert "“tumour”, which may give the outcome away" in abstract
 
 
+def test_external_figures_from_a_saved_study_still_lead(study):
+    upside_down = OTHERS.assign(diagnosis=np.where(OTHERS["age"] < 68, "cancer", "healthy"))
+    saved = study.to_bytes(study.validate(upside_down))
+    text = prose(manuscript(c.load(io.BytesIO(saved)).with_table(TABLE)))
+    assert "not shown to tell the classes apart better than chance in external validation" in text
+
+
+def test_a_recommended_forest_leaves_the_equation_to_the_supplement():
+    values = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 2)), columns=["a", "b"])
+    crossed = values.assign(diagnosis=np.where(values["a"] * values["b"] > 0, "cancer", "healthy"))
+    paper = manuscript(c.train(c.Cohort.from_table(crossed), settings=QUICK))
+    assert "The model was the random forest" in prose(paper)
+    (label,) = (name for name, each in paper.tables.items() if "The risk equation" in each.caption)
+    assert label.startswith("Table S")
+
+
 def test_a_study_without_patients_is_refused(study):
     with pytest.raises(c.InputError, match="holds no patients"):
         manuscript(c.load(io.BytesIO(study.to_bytes())))

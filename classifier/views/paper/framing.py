@@ -81,9 +81,14 @@ def _aim(study: Study) -> str:
 
 def _conclusions(evidence: Evidence) -> Iterator[str]:
     if evidence.summaries:
-        where, lead = setting(evidence.summaries[0].title), evidence.lead
-        auc = evidence.estimates(evidence.summaries[0])["auc"]
-        if not auc.defined or (findings.is_useless(lead) if lead else auc.low <= 0.5):
+        first, lead = evidence.summaries[0], evidence.lead
+        where, auc = setting(first.title), evidence.estimates(first)["auc"]
+        if lead and lead.title == first.title:
+            shown = auc.defined and not findings.is_useless(lead)
+        else:  # only its figures were kept, and a mean AUC over many classes has no interval
+            balanced = evidence.estimates(first)["balanced_accuracy"]
+            shown = auc.low > 0.5 or balanced.low > 1 / len(evidence.study.design.classes.names)
+        if not shown:
             yield f"The model was not shown to tell the classes apart better than chance {where}."
         else:
             yield f"The model told the classes apart better than chance {where}."

@@ -88,6 +88,8 @@ def table_one(study: Study) -> Iterator[Block]:
         note += f" {_differences(disease, healthy)}"
     elif len(cohort.classes.names) > MOST_CLASSES:
         cells = cells.filter(regex="^(All|Missing)")
+    if cohort.selected_from:
+        note += " The predictors were selected on most of these patients, which widens differences."
     caption = f"The patients analysed, and their values of {which}"
     yield Table(cells, "Predictor", caption)
     yield Paragraph(note, "note")

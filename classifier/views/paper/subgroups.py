@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,11 +38,15 @@ def _columns(evidence: Evidence, evaluation: Evaluation) -> pd.DataFrame | None:
         return external_features(evidence.study, evaluation)
     cohort = evidence.study.data()[0]
     unused = [name for name, why in cohort.left_out.items() if why.startswith("not ")]
-    return cohort.features.join(cohort.table[list(filter(_DEMOGRAPHIC.match, unused))])
+    return cohort.features.join(cohort.table[_demographic(unused)])
+
+
+def _demographic(names: list[str]) -> list[str]:
+    return [name for name in names if _DEMOGRAPHIC.match(name)]
 
 
 def _by_columns(study: Study, evaluation: Evaluation, columns: pd.DataFrame) -> Iterator[Block]:
-    names = list(filter(_DEMOGRAPHIC.match, columns))[:MOST_COLUMNS]
+    names = _demographic(columns.columns.tolist())[:MOST_COLUMNS]
     text = f"Subgroups were formed by {quoted(names)}."
     if not names:
         names = [str(study.importances.idxmax())]
@@ -73,6 +78,7 @@ def _by_columns(study: Study, evaluation: Evaluation, columns: pd.DataFrame) -> 
 
 def _groups(column: pd.Series) -> dict[str, Integers]:
     """Positions by category, or on each side of the median."""
+    masks: dict[str, Any]
     if column.dtype.kind in "iuf" and column.nunique() > 2:
         shown = number_text(column.median(), 3)
         middle = float(shown.replace(",", ""))

@@ -22,7 +22,7 @@ from classifier.views.printing.styles import INK, POINTS, NotDrawnWarning, colou
 from classifier.views.printing.traces import DRAWERS
 
 DOTS_PER_INCH = 300
-LETTERS_PER_INCH = 12
+LETTERS_PER_INCH = 12.5
 TALLEST = 8.0  # inches, which leaves a page room for the caption
 # DejaVu comes with matplotlib. The others add Chinese, Japanese and Korean where they exist.
 _FONTS = (
@@ -61,7 +61,8 @@ def to_png(charts: Sequence[go.Figure], width: float) -> bytes:
 def paper_style() -> Iterator[None]:
     """The same look whatever the user's own settings for matplotlib are."""
     installed = set(get_font_names())
-    settings = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
+    defaults = matplotlib.rcParamsDefault
+    settings: dict[Any, Any] = {key: defaults[key] for key in defaults if key != "backend"}
     settings |= _STYLE | {"font.family": [name for name in _FONTS if name in installed]}
     with _DRAWING, matplotlib.rc_context(settings):
         yield
@@ -167,7 +168,7 @@ def _polar_axes(axes: Any, polar: Any) -> None:
     if spokes.direction == "clockwise":
         axes.set(theta_direction=-1, theta_zero_location="N")
     if spokes.tickvals is not None:
-        axes.set_thetagrids(spokes.tickvals, [words(text) for text in spokes.ticktext])
+        axes.set_thetagrids(spokes.tickvals, [fill(words(text), 12) for text in spokes.ticktext])
         axes.xaxis.set_tick_params(pad=14)
     if polar.radialaxis.range:
         axes.set_ylim(polar.radialaxis.range)
