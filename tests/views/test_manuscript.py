@@ -96,10 +96,11 @@ def test_it_has_the_parts_of_a_paper_in_order(paper):
 def test_the_abstract_leads_with_the_external_figures(paper, study):
     results = study.classify(OTHERS.drop(columns="diagnosis"))
     ill, flagged = OTHERS["diagnosis"] == "cancer", results["recommended_diagnosis"] == "cancer"
+    auc = roc_auc_score(ill, results["recommended_risk"])
     cases = (USED["diagnosis"] == "cancer").sum()
     assert re.search(
         rf"Results: Of 193 patients, {cases} \({cases / 193:.1%}\) had the outcome. In external "
-        rf"validation \(90 patients\), the AUC was {roc_auc_score(ill, results['recommended_risk']):.3f} \(95% "
+        rf"validation \(90 patients\), the AUC was {auc:.3f} \(95% "
         rf"CI [^)]*\), sensitivity {flagged[ill].mean():.1%} \([^)]*\) and specificity "
         rf"{1 - flagged[~ill].mean():.1%}",
         prose(paper),

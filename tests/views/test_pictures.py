@@ -40,9 +40,17 @@ def test_bars_keep_their_order_lengths_and_users_text():
     assert texts(axes.texts) == ["25%", "−50%"]
 
 
-def test_grouped_bars_stand_side_by_side():
-    axes = axes_of(go.Figure([go.Bar(x=[0, 1], y=[1, 2]), go.Bar(x=[0, 1], y=[3, 4])]))
-    assert [bar.get_x() for bar in axes.patches] == pytest.approx([-0.4, 0.6, 0, 1])
+def test_bars_stand_side_by_side_or_on_each_other():
+    chart = go.Figure([go.Bar(x=[0, 1], y=[1, 2]), go.Bar(x=[0, 1], y=[3, 4])])
+    assert [bar.get_x() for bar in axes_of(chart).patches] == pytest.approx([-0.4, 0.6, 0, 1])
+    stacked = axes_of(chart.update_layout(barmode="stack"))
+    assert [bar.get_y() for bar in stacked.patches] == [0, 0, 1, 2]
+
+
+def test_a_clear_box_hides_nothing():
+    chart = go.Figure().add_shape(x0=0, x1=1, y0=0, y1=1, type="rect")
+    chart.update_shapes(fillcolor="rgba(0, 0, 0, 0)", opacity=1)
+    assert axes_of(chart).patches[0].get_facecolor()[3] == 0
 
 
 def test_a_log_axis_has_its_points_intervals_and_notes_in_place():

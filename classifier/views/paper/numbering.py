@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from classifier.blocks import Block, Cards, Figure, Heading, OneOfMany, Paragraph, SideBySide, Table
 from classifier.phrases import listed
 
-PANEL_HEIGHT = 350  # pixels; a chart of named rows keeps the height that they need
+PANEL_HEIGHT, LEGEND_LINE = 270, 22  # pixels; a chart of named rows keeps its own height
 LONGEST, SHORTENED = 60, 15  # rows of a table that need not be printed whole
 
 
@@ -108,10 +108,11 @@ def _captioned(block: Figure | SideBySide, start: str) -> Block:
         caption = f"{start} {_sentences(_title(block), block.caption)}".strip()
         return Figure(go.Figure(block.chart).update_layout(title_text=""), caption)
     panels, legends = [], [start]
+    n_traces = max(len(panel.chart.data) for panel in _figures(block.blocks))
     for letter, panel in zip(ascii_uppercase, _figures(block.blocks), strict=False):
         layout = panel.chart.layout
         title = f"{letter}. {layout.title.text or ''}"
-        height = layout.height if layout.yaxis.ticktext else min(layout.height, PANEL_HEIGHT)
+        height = layout.height if layout.yaxis.ticktext else PANEL_HEIGHT + LEGEND_LINE * n_traces
         panels.append(Figure(go.Figure(panel.chart).update_layout(title_text=title, height=height)))
         legends.append(f"({letter}) {_sentences(_title(panel), panel.caption)}")
     return SideBySide([*panels[:-1], replace(panels[-1], caption=" ".join(legends))])
