@@ -112,9 +112,14 @@ def _limitations(evidence: Evidence) -> Iterator[str]:
     yield from _leaks(study)
     if not evidence.is_external:
         yield "The model was not validated externally, and may do worse in another setting."
-    if lead and (enough := performance.enough_patients(lead, study)).answer != "Yes":
-        claim = "were" if enough.answer == "Too few" else "may have been"
-        yield f"There {claim} too few patients for this model ({enough.reason})."
+    enough = performance.enough_patients(lead, study) if lead else None
+    if enough and enough.answer == "Too few":
+        yield f"There were too few patients for this model ({enough.reason})."
+    elif enough and enough.answer == "Probably":
+        yield (
+            "There were fewer patients than Riley's criteria ask for on cautious assumptions, "
+            "though probably enough for predictors as strong as these proved."
+        )
     if gaps := int(cohort.features.take(cohort.usable).isna().any(axis=1).sum()):
         yield (
             f"Values were missing in {gaps:,} of {len(cohort.usable):,} rows. Their handling "
