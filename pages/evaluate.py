@@ -23,6 +23,8 @@ if judged := estimates.judge(space, study, way):
         "Subgroups": lambda: results.show_subgroups(evaluation, judged.table),
         "Mistakes": lambda: results.show_mistakes(evaluation, judged.ids, judged.open_row),
     }
+    if evaluation.follow_up:
+        views["Over time"] = lambda: results.show_over_time(evaluation)
     if evaluation.two_groups:
         views["Thresholds"] = lambda: thresholds.choose_thresholds(space, study)
     if study.cohort:

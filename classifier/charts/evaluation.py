@@ -34,8 +34,9 @@ def charts_for(
         precision_recall: "How many flags are right, as more of the disease is found. Higher is "
         "better.",
     }
+    outcome = f"event{_within(evaluation)}" if evaluation.follow_up else "disease"
     trust = {
-        calibration: "On the diagonal, a risk of 30% means that 30 of 100 have the disease.",
+        calibration: f"On the diagonal, a risk of 30% means that 30 of 100 have the {outcome}.",
         decision_curve: "A model is of use at the thresholds where it lies above both grey lines.",
     }
     spread = {
@@ -120,7 +121,7 @@ def precision_recall(evaluation: Evaluation, disease: int) -> go.Figure:
         )
         for name in evaluation.models
     ]
-    traces.append(reference([0, 1], [(evaluation.truth == disease).mean()] * 2, "Chance"))
+    traces.append(reference([0, 1], [evaluation.prevalence(disease)] * 2, "Chance"))
     x, y = axis("Sensitivity (recall)", **_SHARE), axis("PPV (precision)", **_SHARE)
     return theme.figure("Precision and recall", traces, x, y, _HEIGHT)
 
@@ -141,8 +142,10 @@ def calibration(evaluation: Evaluation, disease: int, models: list[str] | None =
     traces.append(reference([0, 1], [0, 1], "Ideal"))
     end = next((end for end in (0.08, 0.2, 0.4) if 1.2 * top < end), 1)
     zoom = {"range": [-0.02 * end, 1.02 * end], "dtick": end / 4}
-    x = axis("Predicted risk", **_ACROSS | zoom)
-    y = axis("Share who have the disease", **_UP | zoom)
+    x = axis(f"Predicted risk{_within(evaluation)}", **_ACROSS | zoom)
+    y = axis(
+        "Observed risk" if evaluation.follow_up else "Share who have the disease", **_UP | zoom
+    )
     return theme.figure("Calibration curve", traces, x, y, _HEIGHT)
 
 
@@ -162,9 +165,9 @@ def decision_curve(evaluation: Evaluation, disease: int) -> go.Figure:
         reference(curves.THRESHOLDS, everyone, "Treat everyone"),
         reference([0, 1], [0, 0], "Treat nobody", "solid"),
     ]
-    top = float((evaluation.truth == disease).mean())
+    top = evaluation.prevalence(disease)
     x, y = (
-        axis("Risk from which you would act", **_SHARE),
+        axis(f"Risk{_within(evaluation)} from which you would act", **_SHARE),
         axis("Net benefit", range=[-0.15 * top, 1.08 * top]),
     )
     return theme.figure("Decision curve", traces, x, y, _HEIGHT)
@@ -186,10 +189,17 @@ def risk_by_outcome(evaluation: Evaluation, disease: int, model: str) -> go.Figu
         | {"marker": theme.class_marker(label, 2)}
         for label, name in enumerate(names)
     ]
-    x, y = axis("Predicted risk", **_SHARE), axis("Share of the group", tickformat=".0%")
+    x, y = (
+        axis(f"Predicted risk{_within(evaluation)}", **_SHARE),
+        axis("Share of the group", tickformat=".0%"),
+    )
     return theme.figure(
         f"Risk by true outcome: {evaluation.titles[model].lower()}", traces, x, y, 320
     )
+
+
+def _within(evaluation: Evaluation) -> str:
+    return f" within {evaluation.follow_up.text}" if evaluation.follow_up else ""
 
 
 def _style(evaluation: Evaluation, model: str) -> theme.Trace:

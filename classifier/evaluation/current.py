@@ -7,6 +7,7 @@ import numpy as np
 
 from classifier.data.arrays import Floats, Integers
 from classifier.evaluation import difference, measures
+from classifier.evaluation.censoring import reaches_horizon
 from classifier.evaluation.difference import Difference
 from classifier.evaluation.intervals import Estimate
 from classifier.evaluation.measures import MEASURES, Outcomes
@@ -44,11 +45,13 @@ class Contest(NamedTuple):
 
 
 def contest(test: CurrentTest, model: Outcomes, risk: float) -> Contest | None:
-    """None if no row has a result. `risk` weighs false alarms in the net benefit."""
+    """None without results to judge by. `risk` weighs false alarms in the net benefit."""
     rows = np.flatnonzero(~np.isnan(test.scores))
     if not len(rows):
         return None
     model, known = model.only(rows), test.only(rows)
+    if not reaches_horizon(model.follow_up):
+        return None
     flagged = np.zeros(len(rows), bool) if known.calls is None else known.calls == 1
     outcomes = replace(
         model,
@@ -64,7 +67,7 @@ def contest(test: CurrentTest, model: Outcomes, risk: float) -> Contest | None:
         estimates |= measures.count_measures(outcomes)
         differences |= {
             "sensitivity": difference.in_flags(model, outcomes, model.diseased),
-            "false_alarms": difference.in_flags(model, outcomes, ~model.diseased),
+            "false_alarms": difference.in_flags(model, outcomes, model.healthy),
             "net_benefit": difference.in_benefit(model, outcomes, risk),
         }
     return Contest(test, rows, outcomes, estimates, differences)

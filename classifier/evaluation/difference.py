@@ -10,7 +10,7 @@ from scipy.special import ndtr
 from classifier.data.arrays import Floats, Mask
 from classifier.evaluation import refitting
 from classifier.evaluation.intervals import Estimate, Z
-from classifier.evaluation.measures import Outcomes
+from classifier.evaluation.outcomes import Outcomes
 from classifier.evaluation.ranking import influences
 
 
@@ -43,9 +43,9 @@ def in_auc(*pairs: tuple[Outcomes, Outcomes]) -> Difference:
     aucs, parts = [], []
     for first, second in pairs:
         gains = first.placements - second.placements
-        if (part := influences(gains, first.diseased, first.patients)) is not None:
+        if (part := influences(gains, first.diseased, first.patients, first.weights)) is not None:
             rows = first.diseased & ~np.isnan(gains)
-            aucs.append([first.placements[rows].mean(), second.placements[rows].mean()])
+            aucs.append([each.mean(each.placements, rows) for each in (first, second)])
             parts.append(part * sqrt(_widening(first, second)))
     if not parts:
         return Difference()
@@ -61,14 +61,14 @@ def in_flags(first: Outcomes, second: Outcomes, among: Mask) -> Difference:
 
 def in_benefit(first: Outcomes, second: Outcomes, risk: float) -> Difference:
     """The net benefit of their diagnoses, to someone who would act from `risk` upward."""
-    prevalence = float(first.diseased.mean())
+    prevalence = first.prevalence
     cost = (1 - prevalence) * risk / (1 - risk)
-    return _weighted(first, second, [(first.diseased, prevalence), (~first.diseased, -cost)])
+    return _weighted(first, second, [(first.diseased, prevalence), (first.healthy, -cost)])
 
 
 def over_no_model(outcomes: Outcomes, risk: float) -> Difference:
     """The net benefit against the better of treating everyone and treating nobody."""
-    treated = np.full(outcomes.flagged.shape, outcomes.diseased.mean() > risk)
+    treated = np.full(outcomes.flagged.shape, outcomes.prevalence > risk)
     return in_benefit(outcomes, replace(outcomes, flagged=treated, widening=1.0), risk)
 
 
@@ -86,13 +86,14 @@ def _weighted(first: Outcomes, second: Outcomes, groups: list[tuple[Mask, float]
     for among, weight in groups:
         if not among.any():
             return Difference()
-        weights[among] = weight / among.mean()
+        weights[among] = weight * first.weights[among] / first.mean(among)
         # Bonett and Price's patient more on each side keeps the error honest where few disagree.
-        own, size = gains[:, among].mean(axis=0), first.independent(among)
-        mean, square = own.mean() * size / (size + 2), ((own**2).mean() * size + 2) / (size + 2)
+        own, size = gains.mean(axis=0), first.independent(among)
+        mean = first.mean(own, among) * size / (size + 2)
+        square = (first.mean(own**2, among) * size + 2) / (size + 2)
         variance += weight**2 * (square - mean**2) / (size + 2)
     if first.widening > 1:
-        drift = refitting.drift(gains * weights, first.diseased * 1, first.patients, first.folds)
+        drift = refitting.drift(gains * weights, first.states, first.patients, first.folds)
         variance = variance * _widening(first, second) + drift**2
     ours, theirs = (float((each.flagged * weights).mean()) for each in (first, second))
     return Difference(ours, theirs, sqrt(variance))

@@ -87,6 +87,42 @@ def against_chance(evaluation: Evaluation) -> str:
     )
 
 
+def censoring(evaluation: Evaluation) -> str:
+    """The horizon, and what became of the patients who were not followed so long."""
+    if (follow_up := evaluation.follow_up) is None:
+        return ""
+    horizon = f"All figures are for the risk within {follow_up.text}."
+    if not (censored := evaluation.n_censored):
+        return f"{horizon} Everyone was followed that long, or until the event."
+    rows = len(evaluation.rows)
+    whole = counted(rows, "patient" if rows == evaluation.n_patients else "row")
+    return (
+        f"{horizon} For {censored:,} of {whole}, follow-up ended sooner without the event. The "
+        "censored count neither as well nor as mistakes: those who were followed longer are "
+        "weighted to stand for them."
+    )
+
+
+def over_time(evaluation: Evaluation) -> str:
+    """The observed against the predicted risk, and Harrell's C."""
+    if evaluation.follow_up is None:
+        return ""
+    estimates, sentences = evaluation.estimates[RECOMMENDED], []
+    if (ratio := estimates["observed_expected"]).defined:
+        sentences.append(
+            f"Within {evaluation.follow_up.text}, {per_100(evaluation.prevalence())} of 100 have "
+            f"the event, where the model expects "
+            f"{per_100(evaluation.outcomes(RECOMMENDED).risks.mean())} (observed over expected "
+            f"{ratio.value:.2f}, plausibly {ratio.low:.2f} to {ratio.high:.2f})."
+        )
+    if (c := estimates["harrells_c"]).defined:
+        sentences.append(
+            f"In {per_100(c.value)} of 100 pairs, the patient whose event came first had the "
+            f"higher risk (Harrell's C {auc_text(c.value)}, {auc_span(c)})."
+        )
+    return " ".join(sentences)
+
+
 def benefit(evaluation: Evaluation) -> str:
     """Whether acting on it beats the better of treating everyone and treating nobody."""
     if not evaluation.two_groups or is_useless(evaluation):

@@ -53,6 +53,7 @@ def patient_error(influences: Floats, patients: Integers) -> float:
     return sqrt(totals @ totals * size / max(size - 1, 1))
 
 
-def count_text(count: float) -> str:
-    """A count of patients. A mean over repeats is rounded, and says so."""
-    return f"{count:,.0f}" if abs(count - round(count)) < 1e-6 else f"about {count:,.0f}"
+def count_text(count: float, weighted: bool = False) -> str:
+    """A count of patients. A mean over repeats is rounded, and says so, as does a weighted one."""
+    is_exact = abs(count - round(count)) < 1e-6 and not weighted
+    return f"{count:,.0f}" if is_exact else f"about {count:,.0f}"

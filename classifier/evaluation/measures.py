@@ -1,27 +1,17 @@
 """The clinical measures of one model's predictions of one disease."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
 from math import exp, hypot, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit, logit
 from sklearn.metrics import average_precision_score
 
-from classifier.data.arrays import Floats, Integers
-from classifier.evaluation import refitting
-from classifier.evaluation.intervals import (
-    Estimate,
-    Z,
-    count_text,
-    effective_size,
-    patient_error,
-    wilson,
-)
+from classifier.data.arrays import Floats
+from classifier.evaluation import over_time, refitting
+from classifier.evaluation.intervals import Estimate, Z, count_text, patient_error, wilson
+from classifier.evaluation.outcomes import Outcomes as Outcomes
 from classifier.evaluation.ranking import auc_interval as auc_interval
-from classifier.evaluation.ranking import fold_placements
 from classifier.evaluation.recalibration import fit_logistic
 
 NO_DISEASED = "no patient here has the disease"
@@ -62,67 +52,30 @@ MEASURES = {
         "Calibration intercept", "Ideally 0. Above, risks are too low.", False
     ),
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Outcomes:
-    """diseased, patients : (rows,). flagged, log_odds, folds : (repeats, rows).
-
-    widening : by how much refitting in each fold multiplies the variance of a measure
-    """
-
-    diseased: NDArray[np.bool_]
-    patients: Integers
-    flagged: NDArray[np.bool_]
-    log_odds: Floats
-    folds: Integers
-    widening: float = 1.0
-
-    @cached_property
-    def risks(self) -> Floats:
-        return expit(self.log_odds)
-
-    @cached_property
-    def placements(self) -> Floats:
-        return fold_placements(self.log_odds, self.folds, self.diseased)
-
-    def only(self, rows: Integers) -> "Outcomes":
-        """The outcomes of some rows."""
-        patients = np.unique(self.patients[rows], return_inverse=True)[1]
-        flagged, log_odds, folds = (
-            self.flagged[:, rows],
-            self.log_odds[:, rows],
-            self.folds[:, rows],
-        )
-        return Outcomes(self.diseased[rows], patients, flagged, log_odds, folds, self.widening)
-
-    def independent(self, rows: NDArray[np.bool_] | Floats) -> float:
-        """How many independent patients these rows are worth."""
-        return effective_size(rows.astype(float), self.patients)
-
-    def size(self, rows: NDArray[np.bool_] | Floats) -> float:
-        """How many they are worth to a share. Repeats average out most of what refitting adds."""
-        return self.independent(rows) / (1 + (self.widening - 1) / len(self.folds) ** 2)
-
-    def refitted(self) -> "Outcomes":
-        """The same, with the widening that cross-validation calls for."""
-        sizes = self.independent(self.diseased), self.independent(~self.diseased)
-        return replace(self, widening=refitting.widening(auc(self).value, *sizes))
-
-    @property
-    def risk_widening(self) -> float:
-        """The widening for measures of the risks themselves."""
-        return max(self.widening, refitting.LEAST_FOR_RISKS) if self.widening > 1 else 1.0
+# Only a table with follow-up has these.
+OVER_TIME = {
+    "harrells_c": Measure(
+        "Harrell's C", "How often the patient whose event comes first scores higher.", False
+    ),
+    "observed_expected": Measure(
+        "Observed over expected", "Ideally 1. Above, risks are too low on average.", False
+    ),
+}
+EVERY_MEASURE = MEASURES | OVER_TIME
 
 
 def all_measures(outcomes: Outcomes) -> dict[str, Estimate]:
-    """Every measure in MEASURES, in that order."""
-    return count_measures(outcomes) | {
+    """Every measure in MEASURES, in that order, and with follow-up those in OVER_TIME."""
+    found = count_measures(outcomes) | {
         "auc": auc(outcomes),
         "average_precision": _average_precision(outcomes),
         "brier": _brier(outcomes),
         **_calibration(outcomes),
     }
+    if outcomes.follow_up:
+        found["harrells_c"] = over_time.harrells_c(outcomes, outcomes.follow_up)
+        found["observed_expected"] = over_time.observed_over_expected(outcomes)
+    return found
 
 
 def count_measures(outcomes: Outcomes) -> dict[str, Estimate]:
@@ -134,8 +87,11 @@ def count_measures(outcomes: Outcomes) -> dict[str, Estimate]:
     specificity = share(dismissed, healthy, outcomes, NO_HEALTHY)
     overlap = share(found, 1 - dismissed, outcomes, "nobody has the disease and nobody is flagged")
     f1 = (2 * part / (1 + part) for part in (overlap.value, overlap.low, overlap.high))
-    n_found, n_wrong = (each.sum() / len(flagged) for each in (found, 1 - found - dismissed))
-    f1_basis = f"{count_text(n_found)} found, {count_text(n_wrong)} wrong"
+    n_found, n_wrong = (
+        count_text((each * outcomes.weights).sum() / len(flagged), outcomes.is_censored)
+        for each in (found, 1 - found - dismissed)
+    )
+    f1_basis = f"{n_found} found, {n_wrong} wrong"
     sizes = outcomes.size(diseased), outcomes.size(healthy)
     return {
         "accuracy": share(found + dismissed, diseased + healthy, outcomes, "there are no patients"),
@@ -159,15 +115,18 @@ def count_measures(outcomes: Outcomes) -> dict[str, Estimate]:
 def share(hits: Floats, among: Floats, outcomes: Outcomes, if_empty: str) -> Estimate:
     """The weight of `hits` as a share of the weight of `among`. Either may vary by repeat."""
     hits, among = (np.broadcast_to(each, outcomes.folds.shape) for each in (hits, among))
-    if not among.any():
+    hit, counted = hits * outcomes.weights, among * outcomes.weights
+    if not counted.any():
         return Estimate(basis=if_empty)
-    value, weights = min(float(hits.sum() / among.sum()), 1.0), among.mean(axis=0)
-    basis = f"{count_text(hits.sum() / len(hits))} of {weights.sum():,.0f}"
-    estimate = wilson(value, outcomes.size(weights), basis)
+    value = min(float(hit.sum() / counted.sum()), 1.0)
+    n_hit, n_counted = hit.sum() / len(hit), counted.sum() / len(hit)
+    basis = f"{count_text(n_hit, outcomes.is_censored)} of {n_counted:,.0f}"
+    rows, residuals = among.mean(axis=0), hits - value * among
+    estimate = wilson(value, outcomes.size(rows) * outcomes.efficiency(residuals, rows), basis)
     if outcomes.widening == 1:
         return estimate
-    terms, classes = (hits - value * among) / among.mean(), outcomes.diseased.astype(np.intp)
-    drift = refitting.drift(terms, classes, outcomes.patients, outcomes.folds)
+    terms = residuals * outcomes.weights / counted.mean()
+    drift = refitting.drift(terms, outcomes.states, outcomes.patients, outcomes.folds)
     return refitting.with_drift(estimate, drift)
 
 
@@ -221,29 +180,32 @@ def _ratio(top: float, bottom: float, n_top: float, n_bottom: float, if_zero: st
 def auc(outcomes: Outcomes) -> Estimate:
     """Patients are ranked within their fold, since each fold has a model of its own."""
     diseased = outcomes.diseased
-    if diseased.all() or not diseased.any():
+    if not (diseased.any() and outcomes.healthy.any()):
         return Estimate(basis=NO_HEALTHY if diseased.any() else NO_DISEASED)
-    placed = outcomes.placements[diseased]
-    if np.isnan(placed).all():
+    if np.isnan(value := outcomes.auc):
         return Estimate(basis="no fold holds patients both with and without the disease")
-    value = float(np.nanmean(placed).clip(0, 1))
     sizes = outcomes.independent(diseased), outcomes.independent(~diseased)
     low, high = auc_interval(value, *sizes, outcomes.widening)
-    return Estimate(value, low, high, _both_counts(diseased))
+    return Estimate(value, low, high, _both_counts(outcomes))
 
 
 def _average_precision(outcomes: Outcomes) -> Estimate:
     if not outcomes.diseased.any():
         return Estimate(basis=NO_DISEASED)
-    value = np.mean([average_precision_score(outcomes.diseased, row) for row in outcomes.log_odds])
+    value = np.mean(
+        [
+            average_precision_score(outcomes.diseased, row, sample_weight=outcomes.weights)
+            for row in outcomes.log_odds
+        ]
+    )
     size = outcomes.independent(outcomes.diseased) / outcomes.risk_widening
-    return wilson(min(float(value), 1.0), size, _both_counts(outcomes.diseased))
+    return wilson(min(float(value), 1.0), size, _both_counts(outcomes))
 
 
 def _brier(outcomes: Outcomes) -> Estimate:
     errors = ((outcomes.risks - outcomes.diseased) ** 2).mean(axis=0)
-    value, basis = float(errors.mean()), _both_counts(outcomes.diseased)
-    error = patient_error((errors - value) / len(errors), outcomes.patients)
+    value, basis = outcomes.mean(errors), _both_counts(outcomes)
+    error = patient_error(outcomes.influences(errors - value)[0] / len(errors), outcomes.patients)
     error *= sqrt(outcomes.risk_widening)
     size = outcomes.independent(np.ones(len(errors)))
     if not (error and 0 < value < 1):
@@ -255,19 +217,24 @@ def _brier(outcomes: Outcomes) -> Estimate:
 
 def _calibration(outcomes: Outcomes) -> dict[str, Estimate]:
     diseased, scores = outcomes.diseased, outcomes.log_odds.clip(-30, 30)
-    if diseased.all() or not diseased.any():
+    if not (diseased.any() and outcomes.healthy.any()):
         slope = intercept = Estimate(basis=NO_HEALTHY if diseased.any() else NO_DISEASED)
         return {"calibration_slope": slope, "calibration_intercept": intercept}
     targets, ones = np.tile(diseased, len(scores)).astype(float), np.ones(scores.size)
+    counts = np.tile(outcomes.weights, len(scores)) if outcomes.is_censored else None
     independent = outcomes.independent(np.ones(len(diseased))) / scores.size
 
     def last_weight(terms: list[Floats], offset: Floats | float, widening: float) -> Estimate:
-        weights, information = fit_logistic(np.array(terms), targets, offset)
-        reach = Z * sqrt(widening * abs(np.linalg.pinv(information * independent)[-1, -1]))
+        design = np.array(terms)
+        weights, information = fit_logistic(design, targets, offset, counts)
+        inverse = np.linalg.pinv(information)[-1]
+        residuals = inverse @ design * (targets - expit(weights @ design + offset))
+        worth = independent * outcomes.efficiency(residuals.reshape(scores.shape) * scores.size)
+        reach = Z * sqrt(widening * abs(inverse[-1]) / worth)
         value = float(weights[-1])
-        return Estimate(value, value - reach, value + reach, _both_counts(diseased))
+        return Estimate(value, value - reach, value + reach, _both_counts(outcomes))
 
-    ill, well = scores[:, diseased], scores[:, ~diseased]
+    ill, well = scores[:, diseased], scores[:, outcomes.healthy]
     if np.ptp(scores) < 1e-3:
         slope = Estimate(basis="every patient has the same risk")
     elif ill.min() >= well.max() or ill.max() <= well.min():
@@ -282,5 +249,7 @@ def _calibration(outcomes: Outcomes) -> dict[str, Estimate]:
     }
 
 
-def _both_counts(diseased: NDArray[np.bool_]) -> str:
-    return f"{diseased.sum():,} with, {(~diseased).sum():,} without"
+def _both_counts(outcomes: Outcomes) -> str:
+    healthy, diseased, censored = np.bincount(outcomes.states, minlength=3)
+    both = f"{diseased:,} with, {healthy:,} without"
+    return f"{both}, {censored:,} censored" if censored else both

@@ -9,10 +9,12 @@ from classifier.data.arrays import Floats, Integers, Mask
 from classifier.evaluation.intervals import Z
 
 
-def placements(scores: Floats, diseased: Mask, folds: Integers | None = None) -> Floats:
+def placements(
+    scores: Floats, diseased: Mask, folds: Integers | None = None, weights: Floats | float = 1.0
+) -> Floats:
     """For each row, the share of the other class in its fold that it is rightly ordered against.
 
-    Either class's mean is the AUC. A fold that lacks a class gives NaN.
+    Either class's mean, by the same `weights`, is the AUC. A fold that lacks a class gives NaN.
     """
     if not len(scores):
         return np.empty(0)
@@ -22,17 +24,22 @@ def placements(scores: Floats, diseased: Mask, folds: Integers | None = None) ->
         levels = np.unique(folds * len(scores) + levels, return_inverse=True)[1]
 
     def share_below(members: Mask) -> Floats:
-        tied, sizes = np.bincount(levels, members), np.bincount(folds, members)
+        tied, sizes = (np.bincount(each, members * weights) for each in (levels, folds))
         below = (tied.cumsum() - tied / 2)[levels] - (sizes.cumsum() - sizes)[folds]
         return below / np.where(sizes, sizes, nan)[folds]
 
     return np.where(diseased, share_below(~diseased), 1 - share_below(diseased))
 
 
-def fold_placements(scores: Floats, folds: Integers, diseased: Mask) -> Floats:
+def fold_placements(
+    scores: Floats, folds: Integers, diseased: Mask, weights: Floats | float = 1.0
+) -> Floats:
     """Placements within each fold, which has a model of its own, averaged over the repeats."""
     placed = np.array(
-        [placements(each, diseased, numbers) for each, numbers in zip(scores, folds, strict=True)]
+        [
+            placements(each, diseased, numbers, weights)
+            for each, numbers in zip(scores, folds, strict=True)
+        ]
     )
     counts = (~np.isnan(placed)).sum(axis=0)
     return np.nansum(placed, axis=0) / np.where(counts, counts, nan)
@@ -56,16 +63,21 @@ def auc_interval(
     )
 
 
-def influences(gains: Floats, diseased: Mask, patients: Integers) -> Floats | None:
+def influences(
+    gains: Floats, diseased: Mask, patients: Integers, weights: Floats | None = None
+) -> Floats | None:
     """Each row's part in the error of a difference of AUCs, from the differences of placements.
 
     Summed by patient, their squares add up to DeLong's variance, or Obuchowski's for repeated
     patients. Rows with a NaN have no part. None unless each class has two patients.
     """
     parts = np.zeros(len(gains))
-    for members in (diseased & ~np.isnan(gains), ~diseased & ~np.isnan(gains)):
+    weights = np.ones(len(gains)) if weights is None else weights
+    counted = ~np.isnan(gains) & (weights > 0)
+    for members in (diseased & counted, ~diseased & counted):
         if (size := np.count_nonzero(np.bincount(patients[members]))) < 2:
             return None
-        centred = gains[members] - gains[members].mean()
-        parts[members] = centred / members.sum() * sqrt(size / (size - 1))
+        shares = weights[members] / weights[members].sum()
+        centred = gains[members] - np.average(gains[members], weights=weights[members])
+        parts[members] = centred * shares * sqrt(size / (size - 1))
     return parts

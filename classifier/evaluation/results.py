@@ -12,12 +12,14 @@ from scipy.special import expit
 
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cells import distinct_texts
+from classifier.data.follow_up import CENSORED, FollowUp
 from classifier.errors import InputError
 from classifier.evaluation import difference, measures
+from classifier.evaluation.censoring import reaches_horizon
 from classifier.evaluation.current import Contest, CurrentTest, contest
 from classifier.evaluation.difference import Difference
 from classifier.evaluation.intervals import Estimate
-from classifier.evaluation.measures import Outcomes
+from classifier.evaluation.outcomes import Outcomes
 
 BASELINE = "commonest"
 BASELINE_TITLE = "Always the commonest class"
@@ -55,6 +57,7 @@ class Evaluation:
     remarks : what a reader must know beside the figures, such as rows that were not judged
     threshold : the risk from which the user would act, if known
     current : today's test on these rows, if there is one
+    follow_up : of these rows, with a horizon. `truth` is 0 for the censored; `states` is not.
 
     Example
     -------
@@ -73,6 +76,7 @@ class Evaluation:
     remarks: tuple[str, ...] = ()
     threshold: float | None = None
     current: CurrentTest | None = None
+    follow_up: FollowUp | None = None
 
     def __repr__(self) -> str:
         return f"<Evaluation: {self.title}, {self.n_patients:,} patients>"
@@ -90,6 +94,32 @@ class Evaluation:
         return int(np.count_nonzero(np.bincount(self.patients)))
 
     @property
+    def states(self) -> Integers:
+        """`truth`, but with the censored apart: the index into `state_names`."""
+        return self.follow_up.states if self.follow_up else self.truth
+
+    @property
+    def state_names(self) -> tuple[str, ...]:
+        """The classes, and then the censored if there are any."""
+        if self.follow_up and self.n_censored:
+            return (*self.classes, f"censored before {self.follow_up.text}")
+        return self.classes
+
+    @property
+    def n_censored(self) -> int:
+        """The rows whose follow-up ended before the horizon, without the event."""
+        return int(self.follow_up.counts()[CENSORED]) if self.follow_up else 0
+
+    @property
+    def weights(self) -> Floats:
+        """How many rows each stands for: 0 if it is censored, and 1 if no row is."""
+        return self.outcomes(BASELINE).weights
+
+    def prevalence(self, disease: int = 1) -> float:
+        """A class's share of the rows. With follow-up, the Kaplan-Meier risk by the horizon."""
+        return self.outcomes(BASELINE, disease).prevalence
+
+    @property
     def cross_validated(self) -> bool:
         return bool(self.folds.any())
 
@@ -102,7 +132,7 @@ class Evaluation:
     @property
     def acting_risk(self) -> float:
         """The risk that weighs false alarms against cases found: by default the prevalence."""
-        return self.threshold or float(np.clip((self.truth == 1).mean(), 1e-6, 1 - 1e-6))
+        return self.threshold or float(np.clip(self.prevalence(), 1e-6, 1 - 1e-6))
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -143,7 +173,12 @@ class Evaluation:
             called, log_odds = self.predictions[model]
             scores = log_odds[:, :, 0 if self.two_groups else disease]
             made = Outcomes(
-                self.truth == disease, self.patients, called == disease, scores, self.folds
+                self.truth == disease,
+                self.patients,
+                called == disease,
+                scores,
+                self.folds,
+                follow_up=self.follow_up,
             )
             if self.cross_validated and model != BASELINE:
                 made = made.refitted()
@@ -155,14 +190,16 @@ class Evaluation:
         return {}
 
     def confusion(self, model: str) -> pd.DataFrame:
-        """Rows by recorded class and columns by the model's diagnosis, as means over repeats."""
+        """Rows by recorded class and columns by the model's diagnosis: `weights`, over repeats."""
         called, size = self.predictions[model].called, len(self.classes)
-        counts = np.bincount((self.truth * size + called).ravel(), minlength=size**2) / len(called)
+        cells, weights = (self.truth * size + called).ravel(), np.tile(self.weights, len(called))
+        counts = np.bincount(cells, weights, size**2) / len(called)
         return pd.DataFrame(counts.reshape(size, size), list(self.classes), list(self.classes))
 
     def right(self, model: str) -> Floats:
-        """For each row, the share of repeats in which the model is right."""
-        return (self.predictions[model].called == self.truth).mean(axis=0)
+        """For each row, the share of repeats in which the model is right. NaN if it is censored."""
+        right = (self.predictions[model].called == self.truth).mean(axis=0)
+        return np.where(self.weights > 0, right, np.nan)
 
     def over_chance(self, model: str) -> Difference:
         """A model's AUC, or its mean AUC over many classes, against a guess."""
@@ -186,7 +223,8 @@ class Evaluation:
     def middle_zone(self, low: float, high: float) -> Zone:
         """What leaving the recommended model's risks from `low` to `high` undecided would do.
 
-        Counts are rounded means over the repeats. Example: `middle_zone(0.1, 0.5).missed`
+        Counts are rounded means over the repeats, and errors count by `weights`.
+        Example: `middle_zone(0.1, 0.5).missed`
         """
         numbers = isinstance(low, Real) and isinstance(high, Real)
         if not (numbers and 0 <= low <= high <= 1 and self.two_groups):
@@ -195,17 +233,20 @@ class Evaluation:
             )
         each = self.outcomes(RECOMMENDED)
         inside = (low <= each.risks) & (each.risks < high)
-        missed, alarmed = each.diseased & ~each.flagged, ~each.diseased & each.flagged
-        masks = inside, missed & ~inside, alarmed & ~inside, missed, alarmed
+        missed = each.weights * (each.diseased & ~each.flagged)
+        alarmed = each.weights * (each.healthy & each.flagged)
+        masks = inside, missed * ~inside, alarmed * ~inside, missed, alarmed
         return Zone(len(self.rows), *(round(mask.sum() / len(mask)) for mask in masks))
 
     def risks(self) -> pd.DataFrame:
         """By row position, the recorded class and each model's risk, as a mean over the repeats.
 
         In cross-validation they are out of fold: from models that never saw the patient. With many
-        classes there is a column for each model and class.
+        classes there is a column for each model and class, and with follow-up its time and weight.
         """
-        columns: dict[str, object] = {"recorded": np.array(self.classes)[self.truth]}
+        columns: dict[str, object] = {"recorded": np.array(self.state_names)[self.states]}
+        if self.follow_up:
+            columns |= {"follow_up": self.follow_up.times, "weight": self.weights}
         for name in [RECOMMENDED, *self.models]:
             risks = expit(self.predictions[name].log_odds).mean(axis=0)
             suffixes = [""] if self.two_groups else [f"_of_{each}" for each in self.classes]
@@ -227,6 +268,10 @@ class Evaluation:
         outcomes, found = self.outcomes(model, disease), {}
         for name, rows in _subgroups(column.iloc[self.rows]).items():
             part = outcomes.only(rows)
+            if not reaches_horizon(part.follow_up):
+                unknown = Estimate(basis="nobody here was followed to the horizon")
+                found[name] = dict.fromkeys(measures.MEASURES, unknown)
+                continue
             pooled = replace(part, folds=0 * part.folds)  # its folds are too small to rank within
             found[name] = measures.count_measures(part) | {"auc": measures.auc(pooled)}
         return found

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import log_expit
 
 from classifier.errors import InputError
-from classifier.evaluation.measures import Outcomes
+from classifier.evaluation.outcomes import Outcomes
 
 # Riley's advice where no earlier study says how much of the outcome can be explained.
 CAUTIOUS_SHARE = 0.15
@@ -30,8 +30,8 @@ def largest_r_squared(prevalence: float) -> float:
 
 def explained_share(outcomes: Outcomes) -> float:
     """Nagelkerke's R² of the risks, which is negative where they are worse than none."""
-    largest = largest_r_squared(float(outcomes.diseased.mean()))
-    loss = -log_expit(np.where(outcomes.diseased, outcomes.log_odds, -outcomes.log_odds)).mean()
+    largest = largest_r_squared(outcomes.prevalence)
+    loss = -outcomes.mean(log_expit(np.where(outcomes.diseased, 1, -1) * outcomes.log_odds))
     return (1 - (1 - largest) * exp(2 * min(loss, 10))) / largest
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from classifier.evaluation import curves
 from classifier.evaluation.intervals import Estimate
-from classifier.evaluation.measures import Outcomes
+from classifier.evaluation.outcomes import Outcomes
 
 # An AUC that would be worth having. An interval that reaches it leaves the question open.
 USEFUL_AUC = 0.75
@@ -29,15 +29,19 @@ def believability(outcomes: Outcomes, estimates: dict[str, Estimate]) -> Finding
     if not intercept.defined:
         return Finding("Unknown", intercept.basis)
     if abs(intercept.value) > INTERCEPT and (intercept.low > 0 or intercept.high < 0):
+        has_it = (
+            f"have the event within {outcomes.follow_up.text}" if outcomes.follow_up else "have it"
+        )
         return Finding(
             "No",
             f"they are too {'low' if intercept.value > 0 else 'high'}, "
             f"{_per_cent(outcomes.risks.mean())} on average where "
-            f"{_per_cent(outcomes.diseased.mean())} have it",
+            f"{_per_cent(outcomes.prevalence)} {has_it}",
         )
     if estimates["auc"].low <= 0.5:
         answer = "No" if estimates["auc"].high < USEFUL_AUC else "Unsure"
-        return Finding(answer, "a higher risk does not clearly mean more disease")
+        more = "events" if outcomes.follow_up else "disease"
+        return Finding(answer, f"a higher risk does not clearly mean more {more}")
     if not slope.defined:
         return Finding("Unsure", "the patients are too few to check them")
     if slope.value < SLOPES[0] and slope.high < 1:
@@ -52,7 +56,8 @@ def believability(outcomes: Outcomes, estimates: dict[str, Estimate]) -> Finding
     close = SLOPES[0] <= slope.value <= SLOPES[1] and abs(intercept.value) <= INTERCEPT
     sure = GROSS_SLOPES[0] < slope.low and slope.high < GROSS_SLOPES[1]
     if close and gap <= MEAN_GAP and sure and max(-intercept.low, intercept.high) < GROSS_INTERCEPT:
-        return Finding("Yes", "they match how often the disease was there")
+        happened = "the event came" if outcomes.follow_up else "the disease was there"
+        return Finding("Yes", f"they match how often {happened}")
     return Finding("Unsure", "no error is clear, but more patients could show one")
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from classifier.evaluation import findings
 from classifier.evaluation.intervals import Estimate
-from classifier.evaluation.measures import MEASURES
+from classifier.evaluation.measures import EVERY_MEASURE
 from classifier.evaluation.results import RECOMMENDED, Evaluation
 from classifier.phrases import counted, quoted
 
@@ -19,10 +19,19 @@ STATISTICS = (
     "in AUC, by DeLong's method, and in net benefit, by Bonett and Price's paired differences of "
     "proportions, with Holm's correction. Calibration curves were smoothed with a Gaussian kernel."
 )
+CENSORING = (
+    "Patients with an event by the horizon, or followed to it, were weighted by the inverse of "
+    "their chance of remaining uncensored, which was estimated by Kaplan-Meier among the patients "
+    "being judged; the others had no weight. This assumes that censoring is unrelated to risk. "
+    "Intervals used the weights' effective sample size and influence functions. Harrell's C was "
+    "limited to events by the horizon, with a logit interval from the infinitesimal jackknife. "
+    "Observed over expected is the Kaplan-Meier risk over the mean predicted risk, with a log "
+    "interval."
+)
 
 
 def value_text(value: float, measure: str) -> str:
-    if MEASURES[measure].per_cent:
+    if EVERY_MEASURE[measure].per_cent:
         return f"{value:.2%}"
     return f"{value:.3f}" if abs(value) < 10 else f"{value:,.1f}"
 
@@ -32,7 +41,7 @@ def estimate_text(estimate: Estimate, measure: str) -> str:
     if not estimate.defined:
         return f"undefined\n{estimate.basis}"
     ends = (
-        f"{end:.1%}" if MEASURES[measure].per_cent else value_text(end, measure)
+        f"{end:.1%}" if EVERY_MEASURE[measure].per_cent else value_text(end, measure)
         for end in (estimate.low, estimate.high)
     )
     interval = " to ".join(ends) if estimate.low <= estimate.high else ""
@@ -46,18 +55,22 @@ def measure_table(
     measures: list[str] | None = None,
 ) -> pd.DataFrame:
     """A row for each measure and a column for each model."""
-    keys = measures or list(MEASURES)
+    keys = measures or [
+        key for key in EVERY_MEASURE if all(key in each for each in columns.values())
+    ]
     cells = {
         titles[name]: [estimate_text(estimates[key], key) for key in keys]
         for name, estimates in columns.items()
     }
-    return pd.DataFrame(cells, [f"{MEASURES[key].title}\n{MEASURES[key].meaning}" for key in keys])
+    return pd.DataFrame(
+        cells, [f"{EVERY_MEASURE[key].title}\n{EVERY_MEASURE[key].meaning}" for key in keys]
+    )
 
 
 def subgroup_table(subgroups: dict[str, dict[str, Estimate]]) -> pd.DataFrame:
     """A row for each subgroup."""
     cells = {
-        MEASURES[key].title: [
+        EVERY_MEASURE[key].title: [
             estimate_text(estimates[key], key) for estimates in subgroups.values()
         ]
         for key in ("accuracy", "sensitivity", "specificity", "ppv", "auc")
@@ -97,8 +110,10 @@ def verdict(evaluation: Evaluation) -> list[str]:
         findings.against_current,
         findings.benefit,
         findings.trust,
+        findings.over_time,
         findings.between_models,
         findings.useless_models,
+        findings.censoring,
     ]
     sentences = [*(question(evaluation) for question in questions), *evaluation.remarks]
     return [sentence for sentence in sentences if sentence]
@@ -115,9 +130,10 @@ def zone_sentence(evaluation: Evaluation, low: float, high: float) -> str:
     )
     if zone.inside == zone.rows:
         return inside
+    about = "about " if evaluation.n_censored else ""
     return (
         f"{inside} Among the other {zone.rows - zone.inside:,}, the recommended model misses "
-        f"{zone.missed:,} with {quoted(evaluation.classes[1:])} and raises "
-        f"{counted(zone.false_alarms, 'false alarm')}; without the zone, "
-        f"{zone.missed_without:,} and {zone.false_alarms_without:,}."
+        f"{about}{zone.missed:,} with {quoted(evaluation.classes[1:])} and raises "
+        f"{about}{counted(zone.false_alarms, 'false alarm')}; without the zone, "
+        f"{about}{zone.missed_without:,} and {zone.false_alarms_without:,}."
     )

@@ -20,6 +20,7 @@ from classifier.study import format_1
 from classifier.study.averaging import Averager
 from classifier.study.model import OWN_RULE, FittedModel, Threshold, Verdicts, checked_thresholds
 from classifier.study.recommendation import Recommendation
+from classifier.study.second_follow_up import long_follow_up
 
 UNCERTAIN = "uncertain: test further"
 
@@ -32,6 +33,7 @@ class Design(Terms):
     selected_from : the roles before a signature narrowed the features
     sketch : recognises the training patients as a group
     final : whether the models were refitted on all patients, so that none is left to test
+    long_follow_up : a time that a tenth reach, by which a second table's other unit is noticed
     """
 
     fingerprint: str
@@ -41,6 +43,7 @@ class Design(Terms):
     selected_from: Roles | None = None
     sketch: bytes = b""
     final: bool = False
+    long_follow_up: float = 0.0
 
     @classmethod
     def of_training(cls, trainer: Trainer, plan: SplitPlan, settings: Settings) -> "Design":
@@ -54,6 +57,9 @@ class Design(Terms):
             selected_from=cohort.selected_from,
             sketch=sketch(trainer.imputer.encode(cohort.features), split.before_test),
             final=not len(split.test),
+            long_follow_up=long_follow_up(cohort.follow_up.take(split.learning))
+            if cohort.follow_up
+            else 0.0,
         )
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from classifier.data.arrays import Integers
+from classifier.data.follow_up import FollowUp
 from classifier.data.identity import person_codes
 from classifier.data.matching import Newcomers
 from classifier.data.population import included_rows
@@ -16,6 +17,7 @@ from classifier.errors import InputError
 from classifier.evaluation.results import RECOMMENDED, Evaluation, Predictions
 from classifier.phrases import counted, quoted
 from classifier.study.notes import NO_VALUE, UNDECIDED, row_notes
+from classifier.study.second_follow_up import require_reach, require_same_unit
 from classifier.study.validation import acting_risk, current_test, with_baseline
 
 if TYPE_CHECKING:
@@ -33,12 +35,15 @@ def evaluate(
     rows: Integers,
     table: pd.DataFrame | None = None,
     remarks: Sequence[str] = (),
+    follow_up: FollowUp | None = None,
 ) -> Evaluation:
     """The evaluation on `rows` of a table, by default the study's own.
 
-    The features, labels and patients are those of the whole table.
+    The features, labels, patients and follow-up are those of the whole table.
     """
     table = study.data()[0].table if table is None else table
+    if follow_up := follow_up.take(rows) if follow_up else None:
+        require_reach(follow_up, "the test patients", least=0)
     predictions = {
         name: Predictions(verdicts.called[np.newaxis], verdicts.log_odds[np.newaxis])
         for name, verdicts in study.predict(features.take(rows)).items()
@@ -52,11 +57,12 @@ def evaluate(
         labels[rows],
         patients[rows],
         folds,
-        *with_baseline(predictions, study.titles, labels[rows], len(design.class_sizes)),
+        *with_baseline(predictions, study.titles, labels[rows], len(design.class_sizes), follow_up),
         study.recommended,
         (*study.cautions, *remarks),
         acting_risk(study.fitted[study.recommended]),
         current_test(design.roles, table, rows),
+        follow_up,
     )
 
 
@@ -86,7 +92,12 @@ def validate(study: "Study", table: pd.DataFrame, newcomers: Newcomers) -> Evalu
     if not judged.any():
         raise InputError(f"No row can be judged. {' '.join(remarks)} Use a table with values.")
     patients, rows = person_codes(matched, roles), np.flatnonzero(judged)
-    return evaluate(study, EXTERNAL, features, labels, patients, rows, matched, remarks)
+    if (follow_up := roles.follow_up(matched, design.classes, judged)) and roles.horizon:
+        labels, own = follow_up.labels, follow_up.take(rows)
+        event_share = design.class_sizes[1] / sum(design.class_sizes)
+        require_same_unit(own, newcomers, roles.horizon, design.long_follow_up, event_share)
+        require_reach(own, "this table's patients")
+    return evaluate(study, EXTERNAL, features, labels, patients, rows, matched, remarks, follow_up)
 
 
 def _refuse_training_patients(study: "Study", table: pd.DataFrame, newcomers: Newcomers) -> None:

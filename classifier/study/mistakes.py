@@ -10,7 +10,7 @@ from classifier.evaluation.results import Evaluation
 from classifier.phrases import listed
 from classifier.study.explain import Explanation, explain_newcomer
 from classifier.study.model import Threshold
-from classifier.study.study import Study, explain_member
+from classifier.study.study import Study, explain_member, recorded_as
 from classifier.study.validation import Folds
 
 
@@ -42,6 +42,10 @@ def explain_held_out(
 
 
 def explain_external(study: Study, newcomers: Newcomers, row: int) -> Explanation:
-    classes = study.design.classes
-    label = classes.encode(newcomers.table[study.design.roles.label].iloc[[row]])[0]
-    return explain_newcomer(study, newcomers, row, recorded=classes.names[label], part="external")
+    roles, classes, table = study.design.roles, study.design.classes, newcomers.table
+    follow_up = roles.follow_up(table, classes, np.arange(len(table)) == row)
+    state = (
+        follow_up.states[row] if follow_up else classes.encode(table[roles.label].iloc[[row]])[0]
+    )
+    recorded = recorded_as(classes.names, state, follow_up, row)
+    return explain_newcomer(study, newcomers, row, recorded=recorded, part="external")

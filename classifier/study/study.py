@@ -171,7 +171,9 @@ class Study(Predictor):
                 "A final study has no test rows. Its figures are in `cross_validation`."
             )
         known = cohort.features, cohort.labels, cohort.groups
-        return external.evaluate(self, external.TEST_ROWS, *known, split.test)
+        return external.evaluate(
+            self, external.TEST_ROWS, *known, split.test, follow_up=cohort.follow_up
+        )
 
     def match(self, table: pd.DataFrame, columns: Columns = None, **answers: Any) -> Newcomers:
         """How a table would be read: its `sources`, `features` and open `questions`.

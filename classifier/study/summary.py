@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import isnan, nan
 
 from classifier.evaluation.intervals import Estimate
-from classifier.evaluation.measures import MEASURES
+from classifier.evaluation.measures import EVERY_MEASURE, MEASURES
 from classifier.evaluation.results import Evaluation
 from classifier.evaluation.wording import verdict
 
@@ -27,7 +27,11 @@ class Summary:
         """By model and measure, as in `Evaluation.estimates`, for today's measures."""
         absent = (None, None, None, "not in the file")
         return {
-            model: {key: _estimate(figures.get(key, absent)) for key in MEASURES}
+            model: {
+                key: _estimate(figures.get(key, absent))
+                for key in EVERY_MEASURE
+                if key in MEASURES or key in figures
+            }
             for model, figures in self.figures.items()
         }
 

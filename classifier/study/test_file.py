@@ -10,6 +10,7 @@ from classifier.data.matching import Newcomers
 from classifier.data.questions import OpenQuestion, Question
 from classifier.errors import InputError
 from classifier.phrases import quoted
+from classifier.study.second_follow_up import long_follow_up, require_reach, require_same_unit
 
 
 def with_test_rows(cohort: Cohort, test: Newcomers, own_ids: bool | None) -> Cohort:
@@ -22,6 +23,8 @@ def with_test_rows(cohort: Cohort, test: Newcomers, own_ids: bool | None) -> Coh
             [Question("test_answers", each.sentence, "") for each in test.questions],
         ) from None
     training, roles = cohort.table, cohort.roles
+    if roles.horizon and (absent := [n for n in roles.horizon.columns if n not in test.table]):
+        raise InputError(f"The test file has no column {quoted(absent)}, the follow-up. Add it.")
     check_shape(len(training) + len(test.table), training.shape[1])
     read = test.features.astype(dict.fromkeys(roles.categorical, "str"))
     rows = pd.concat([test.table.drop(columns=read.columns), read], axis=1)
@@ -29,13 +32,24 @@ def with_test_rows(cohort: Cohort, test: Newcomers, own_ids: bool | None) -> Coh
         rows[roles.patient_id] = _ids(as_text(training[roles.patient_id]), test, own_ids)
     both = pd.concat([training, rows.reindex(columns=training.columns)], ignore_index=True)
     mixed = both.columns[both.dtypes == "object"]
-    return Cohort.from_roles(both.assign(**{name: as_text(both[name]) for name in mixed}), roles)
+    whole = Cohort.from_roles(both.assign(**{name: as_text(both[name]) for name in mixed}), roles)
+    _check_follow_up(whole, len(training), test)
+    return whole
 
 
 def counts_rows(ids: pd.Series) -> bool:
     """Whether the IDs are 1, 2, 3 and so on, or the same from 0."""
     numbers = pd.to_numeric(ids, errors="coerce").to_numpy(float)
     return bool(numbers[0] in (0, 1) and (np.diff(numbers) == 1).all())
+
+
+def _check_follow_up(whole: Cohort, n_training: int, test: Newcomers) -> None:
+    tested = whole.usable >= n_training
+    if whole.follow_up and whole.roles.horizon and tested.any():
+        ours, theirs = (whole.follow_up.take(whole.usable[rows]) for rows in (~tested, tested))
+        usual = long_follow_up(ours), float(ours.labels.mean())
+        require_same_unit(theirs, test, whole.roles.horizon, *usual)
+        require_reach(theirs, "the test file's patients")
 
 
 def _ids(training: pd.Series, test: Newcomers, own_ids: bool | None) -> pd.Series:

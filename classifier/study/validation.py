@@ -12,6 +12,7 @@ from scipy.special import logit
 from classifier.compute import Progress, map_watched, thread_count, unwatched
 from classifier.data.arrays import Integers
 from classifier.data.cohort import Cohort
+from classifier.data.follow_up import FollowUp
 from classifier.data.roles import Roles
 from classifier.data.split import (
     SplitPlan,
@@ -92,6 +93,7 @@ class Folds:
         titles = {kind.name: kind.title for kind in kinds}
         cautions = [text for folds in self.repeats for fold in folds for text in fold.cautions]
         usual = mode(fold.recommended for folds in self.repeats for fold in folds)
+        follow_up = cohort.follow_up.take(rows) if cohort.follow_up else None
         return Evaluation(
             f"{n_repeats} × {len(self.repeats[0])}-fold cross-validation",
             cohort.classes.names,
@@ -99,13 +101,14 @@ class Folds:
             cohort.labels[rows],
             cohort.groups[rows],
             numbers,
-            *with_baseline(predictions, titles, cohort.labels[rows], n_classes),
+            *with_baseline(predictions, titles, cohort.labels[rows], n_classes, follow_up),
             usual,
             tuple(
                 filter(None, dict.fromkeys([*cautions, *(k.in_cross_validation for k in kinds)]))
             ),
             acting_risk(with_thresholds(self.repeats[0][0].models, thresholds, usual)[usual]),
             current_test(cohort.roles, cohort.table, rows),
+            follow_up,
         )
 
     def models_without(
@@ -204,10 +207,14 @@ def fit_folds(
 
 
 def with_baseline(
-    predictions: dict[str, Predictions], titles: dict[str, str], truth: Integers, n_classes: int
+    predictions: dict[str, Predictions],
+    titles: dict[str, str],
+    truth: Integers,
+    n_classes: int,
+    follow_up: FollowUp | None = None,
 ) -> tuple[dict[str, Predictions], dict[str, str]]:
     """Both, with a model added that knows only how common each class is among those judged."""
-    shares = np.bincount(truth, minlength=n_classes) / len(truth)
+    shares = np.bincount(truth, follow_up.weights() if follow_up else None, n_classes) / len(truth)
     log_odds = logit((shares[1:] if n_classes == 2 else shares).clip(1e-12, 1 - 1e-12))
     shape = predictions[RECOMMENDED].called.shape
     called = np.broadcast_to(shares.argmax(), shape)

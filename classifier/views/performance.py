@@ -6,6 +6,7 @@ import pandas as pd
 from classifier.blocks import Block, Bullets, Cards, Figure, Paragraph, SideBySide, Table
 from classifier.charts import evaluation as charts
 from classifier.data.checks import count_terms
+from classifier.data.follow_up import FollowUp
 from classifier.data.split import patients_by_class
 from classifier.evaluation import findings
 from classifier.evaluation.findings import auc_text, per_100, plausibly
@@ -32,12 +33,13 @@ def answer(evaluation: Evaluation, study: Study) -> list[Block]:
     """Which model to use and why, five figures on it, its two curves, and what else decides."""
     said = [findings.missed_classes, findings.against_current, findings.benefit]
     said += [findings.between_models, findings.useless_models]
+    notes = filter(None, [findings.censoring(evaluation), *evaluation.remarks])
     points = Bullets([text for each in said if (text := each(evaluation))])
     return [
         *_advice(evaluation, study),
         Cards(_cards(evaluation, study)),
         SideBySide([*_curves(evaluation), points]),
-        *(Paragraph(remark, "note") for remark in evaluation.remarks),
+        *(Paragraph(note, "note") for note in notes),
     ]
 
 
@@ -72,10 +74,9 @@ def _cards(evaluation: Evaluation, study: Study) -> list[tuple[str, str, str]]:
     estimates, enough = evaluation.estimates[RECOMMENDED], enough_patients(evaluation, study)
     auc, trust = estimates["auc"], findings.believed(evaluation)
     if evaluation.two_groups:
-        healthy, disease = (quoted([shorten(name, 18)]) for name in evaluation.classes)
         shares = [
-            _share_card("Finds", estimates["sensitivity"], f"with {disease}"),
-            _share_card("Wrongly alarms", estimates["specificity"].rest, f"with {healthy}"),
+            _share_card("Finds", estimates["sensitivity"], _whom(evaluation, 1)),
+            _share_card("Wrongly alarms", estimates["specificity"].rest, _whom(evaluation, 0)),
         ]
         spread = findings.auc_span(auc)
     else:
@@ -92,6 +93,13 @@ def _cards(evaluation: Evaluation, study: Study) -> list[tuple[str, str, str]]:
         ("Risks believable?", trust.answer, f"\n{trust.reason}"),
         ("Enough patients?", enough.answer, f"\n{enough.reason}"),
     ]
+
+
+def _whom(evaluation: Evaluation, label: int) -> str:
+    """A class, briefly. Shortening its name would cut off the horizon."""
+    if follow_up := evaluation.follow_up:
+        return f"{'with' if label else 'without'} the event within {follow_up.text}"
+    return f"with {quoted([shorten(evaluation.classes[label], 18)])}"
 
 
 def _share_card(title: str, share: Estimate, whom: str) -> tuple[str, str, str]:
@@ -114,10 +122,10 @@ def _curves(evaluation: Evaluation) -> list[Block]:
 def enough_patients(evaluation: Evaluation, study: Study) -> Finding:
     """Whether enough patients judged the models, and for two groups whether enough trained them."""
     sizes = [
-        len(np.unique(evaluation.patients[evaluation.truth == label]))
+        len(np.unique(evaluation.patients[evaluation.states == label]))
         for label in range(len(evaluation.classes))
     ]
-    rarest = f"{min(sizes):,} with {quoted([shorten(evaluation.classes[np.argmin(sizes)], 18)])}"
+    rarest = f"{min(sizes):,} {_whom(evaluation, int(np.argmin(sizes)))}"
     by_riley = study.trainer if evaluation.two_groups else None
     if min(sizes) < TO_JUDGE and not (by_riley and evaluation.cross_validated):
         return Finding("Too few", f"{rarest} to judge by, where {TO_JUDGE} are advised")
@@ -125,9 +133,13 @@ def enough_patients(evaluation: Evaluation, study: Study) -> Finding:
         return Finding("Yes", f"{rarest} to judge by, where {TO_JUDGE} are advised")
     assumed = study.record.choices.explained
     seen = min(max(explained_share(evaluation.outcomes(RECOMMENDED)), assumed), STRONGEST)
-    training = sizes if evaluation.cross_validated else _training_sizes(by_riley)
+    training = _training_sizes(by_riley)
+    if evaluation.cross_validated:
+        training = _as_if_followed(sizes, evaluation.follow_up)
     needed, if_as_strong = (max(_needed(by_riley, training, share)) for share in (assumed, seen))
     have = f"{sum(training):,} to learn from"
+    if _is_censored(by_riley):
+        have = f"worth {sum(training):,} fully followed"
     if sum(training) >= needed or if_as_strong >= needed:
         answer = "Yes" if sum(training) >= needed else "Too few"
         return Finding(answer, f"{have}; Riley's criteria ask for {needed:,}")
@@ -145,7 +157,10 @@ def counts(evaluation: Evaluation) -> list[Block]:
     """Who was diagnosed as what; with many classes, also the measures over all of them."""
     tables = [_confusion(evaluation, name) for name in evaluation.models]
     blocks: list[Block] = [SideBySide(tables)]
-    if len(evaluation.folds) > 1:
+    if evaluation.n_censored:
+        weighted = "Counts are estimates of what full follow-up would have shown, rounded."
+        blocks.append(Paragraph(weighted, "note"))
+    elif len(evaluation.folds) > 1:
         blocks.append(Paragraph("Counts are means over the repeats, rounded.", "note"))
     if not evaluation.two_groups:
         overall = ["accuracy", "balanced_accuracy"]
@@ -170,6 +185,8 @@ def measures(evaluation: Evaluation, disease: int, keys: list[str] | None = None
 
 def _confusion(evaluation: Evaluation, model: str) -> Table:
     counts = _whole(evaluation.confusion(model)).map("{:,.0f}".format)
+    if evaluation.n_censored:
+        counts = "about " + counts
     if evaluation.two_groups:
         meanings = [["\nrightly cleared", "\nfalse alarms"], ["\nmissed", "\nfound"]]
         counts += pd.DataFrame(meanings, counts.index, counts.columns)
@@ -188,7 +205,20 @@ def _whole(counts: pd.DataFrame) -> pd.DataFrame:
 
 
 def _training_sizes(trainer: Trainer) -> list[int]:
-    return patients_by_class(trainer.cohort, trainer.split.learning).tolist()
+    rows, follow_up = trainer.split.learning, trainer.cohort.follow_up
+    sizes = patients_by_class(trainer.cohort, rows).tolist()
+    return _as_if_followed(sizes, follow_up.take(rows) if follow_up else None)
+
+
+def _as_if_followed(sizes: list[int], follow_up: FollowUp | None) -> list[int]:
+    """The classes of a fully followed table with as many events, at the Kaplan-Meier risk."""
+    if follow_up is None or follow_up.known.all():
+        return sizes
+    return [max(round(sizes[1] * (1 / follow_up.risk() - 1)), 1), sizes[1]]
+
+
+def _is_censored(trainer: Trainer) -> bool:
+    return trainer.weights(trainer.split.learning) is not None
 
 
 def _needed(trainer: Trainer, sizes: list[int], explained: float) -> SampleSize:
@@ -202,10 +232,18 @@ def sample_size(trainer: Trainer, explained: float) -> list[Block]:
     sizes, terms = np.array(_training_sizes(trainer)), count_terms(trainer.cohort)
     prevalence, needed = float(sizes[1] / sizes.sum()), _needed(trainer, sizes.tolist(), explained)
     r_squared = explained * largest_r_squared(prevalence)
+    setting, have = f"a prevalence of {prevalence:.0%}", f"{sizes.sum():,} train these models"
+    if follow_up := trainer.cohort.follow_up:
+        setting = f"a risk of {prevalence:.0%} within {follow_up.text}"
+    if _is_censored(trainer):
+        have = (
+            f"with their {counted(sizes[1], 'event')}, those who train these models are worth "
+            f"{sizes.sum():,} fully followed ones"
+        )
     sentence = (
-        f"By Riley's criteria, a regression with {counted(terms, 'weight')} at a prevalence of "
-        f"{prevalence:.0%} needs at least {max(needed):,} patients; {sizes.sum():,} train these "
-        f"models, which is {'enough' if sizes.sum() >= max(needed) else 'too few'}. This assumes "
+        f"By Riley's criteria, a regression with {counted(terms, 'weight')} at {setting} "
+        f"needs at least {max(needed):,} patients; {have}, "
+        f"which is {'enough' if sizes.sum() >= max(needed) else 'too few'}. This assumes "
         f"that it explains {explained:.0%} of the outcome's variation (Cox-Snell R² "
         f"{r_squared:.3f}). A forest usually needs more."
     )

@@ -11,13 +11,14 @@ from classifier.blocks import Bullets, Heading, Table
 from classifier.data.matching import Answers, Newcomers
 from classifier.evaluation import wording
 from classifier.evaluation.results import Evaluation
-from classifier.phrases import counted
+from classifier.phrases import counted, quoted
 from classifier.study import mistakes
 from classifier.study.external import EXTERNAL as EXTERNAL_TITLE
 from classifier.study.source import Source
 from classifier.study.study import Study
 from classifier.study.validation import default_effort
 from classifier.ui import show, widgets
+from classifier.ui.escaping import md
 from classifier.ui.panels import lookup, second_file
 from classifier.ui.panels.matching import Matching
 from classifier.ui.workspace import Workspace
@@ -132,6 +133,8 @@ def _external(space: Workspace, study: Study) -> Judged | None:
             space.choose(external_answers=Answers())
 
     label = "A table of other patients, with their diagnoses"
+    if horizon := study.design.roles.horizon:
+        label = f"A table of other patients, with their outcomes and {md(quoted(horizon.columns))}"
     second_file.choose(space, "external", label, space.external_source, store)
     if (source := space.external_source) is None:
         _show_saved(study, EXTERNAL_TITLE)

@@ -7,15 +7,15 @@ import pandas as pd
 import streamlit as st
 
 from classifier.charts.evaluation import TOPICS, charts_for
-from classifier.evaluation import wording
-from classifier.evaluation.measures import MEASURES, at_prevalence
-from classifier.evaluation.results import Evaluation
+from classifier.evaluation import findings, wording
+from classifier.evaluation.measures import OVER_TIME, at_prevalence
+from classifier.evaluation.results import RECOMMENDED, Evaluation
 from classifier.phrases import as_class, counted
 from classifier.study.study import Study
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
 from classifier.ui.workspace import Workspace
-from classifier.views import markup, performance
+from classifier.views import markup, performance, risk_groups
 
 MAIN_MEASURES = ["accuracy", "sensitivity", "specificity", "ppv", "f1", "auc"]
 MISTAKES_PER_PAGE = 15
@@ -98,12 +98,15 @@ def show_measures(evaluation: Evaluation) -> None:
     estimates = evaluation.by_class[disease]
     show.blocks([performance.measures(evaluation, disease, MAIN_MEASURES)], "measures")
     if box := widgets.folded("More measures: NPV, likelihood ratios, calibration"):
-        others = [key for key in MEASURES if key not in MAIN_MEASURES]
+        others = [key for key in estimates[RECOMMENDED] if key not in MAIN_MEASURES]
         box.html(markup.render(performance.measures(evaluation, disease, others)))
     if box := widgets.folded("PPV and NPV among your own patients"):
+        outcome = "the disease"
+        if evaluation.follow_up:
+            outcome = f"the event within {evaluation.follow_up.text}"
         per_cent = widgets.noted(
             box.number_input,
-            "Of 100 of your patients, how many have the disease?",
+            f"Of 100 of your patients, how many have {outcome}?",
             10.0,
             min_value=0.01,
             max_value=99.99,
@@ -116,6 +119,12 @@ def show_measures(evaluation: Evaluation) -> None:
                 f"At a prevalence of {per_cent:g}%",
             )
         )
+
+
+def show_over_time(evaluation: Evaluation) -> None:
+    show.text(findings.over_time(evaluation))
+    show.blocks(show.derived("risk groups", risk_groups.curves, evaluation), "risk groups")
+    show.blocks([performance.measures(evaluation, 1, list(OVER_TIME))], "over time")
 
 
 def show_charts(evaluation: Evaluation) -> None:
@@ -180,6 +189,11 @@ def show_mistakes(evaluation: Evaluation, ids: pd.Series, open_row: Callable[[in
         f"{counted(len(mistakes), 'row')} that at least one model gets "
         f"wrong{' in half of the repeats or more' * repeated}."
     )
+    if evaluation.n_censored:
+        show.note(
+            f"Not listed: {counted(evaluation.n_censored, 'row')} {evaluation.state_names[-1]}, "
+            "for which no answer is known to be right or wrong."
+        )
     page = 1
     if len(mistakes) > MISTAKES_PER_PAGE:
         page = widgets.noted(

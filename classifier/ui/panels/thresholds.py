@@ -29,6 +29,9 @@ def choose_thresholds(space: Workspace, study: Study) -> None:
         "test results."
     )
 
+    if horizon := study.design.roles.horizon:
+        show.note(f"Here the disease is the event within {horizon.text}, and each risk is of that.")
+
     def store(model: str, threshold: Threshold) -> None:
         space.choose(thresholds={**space.choices.thresholds, model: threshold})
 

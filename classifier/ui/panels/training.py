@@ -48,3 +48,8 @@ def show_accuracies(space: Workspace) -> None:
         details = f"right on validation rows\n{training:.1%} on training rows{rule}"
         boxes.append((kind.title, f"{validation:.1%}", details))
     show.blocks([Cards(boxes)], "accuracies")
+    if follow_up := trainer.cohort.follow_up:
+        note = f"Right means right about the event within {follow_up.text}."
+        if trainer.weights(trainer.split.learning) is not None:
+            note += " Patients censored sooner are neither right nor wrong; others stand for them."
+        show.note(note)
