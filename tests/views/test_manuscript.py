@@ -96,10 +96,11 @@ def test_it_has_the_parts_of_a_paper_in_order(paper):
 def test_the_abstract_leads_with_the_external_figures(paper, study):
     results = study.classify(OTHERS.drop(columns="diagnosis"))
     ill, flagged = OTHERS["diagnosis"] == "cancer", results["recommended_diagnosis"] == "cancer"
+    auc = roc_auc_score(ill, results["recommended_risk"])
     cases = (USED["diagnosis"] == "cancer").sum()
     assert re.search(
         rf"Results: Of 193 patients, {cases} \({cases / 193:.1%}\) had the outcome. In external "
-        rf"validation \(90 patients\), the AUC was {roc_auc_score(ill, results['recommended_risk']):.3f} \(95% "
+        rf"validation \(90 patients\), the AUC was {auc:.3f} \(95% "
         rf"CI [^)]*\), sensitivity {flagged[ill].mean():.1%} \([^)]*\) and specificity "
         rf"{1 - flagged[~ill].mean():.1%}",
         prose(paper),
@@ -294,6 +295,22 @@ def test_a_leak_that_was_kept_is_in_the_abstract():
     cohort = c.Cohort.from_table(leaky, features=["age", "tumour"])
     abstract = prose(manuscript(c.train(cohort, settings=QUICK))).partition("Introduction")[0]
     assert "“tumour”, which may give the outcome away" in abstract
+
+
+def test_external_figures_from_a_saved_study_still_lead(study):
+    upside_down = OTHERS.assign(diagnosis=np.where(OTHERS["age"] < 68, "cancer", "healthy"))
+    saved = study.to_bytes(study.validate(upside_down))
+    text = prose(manuscript(c.load(io.BytesIO(saved)).with_table(TABLE)))
+    assert "not shown to tell the classes apart better than chance in external validation" in text
+
+
+def test_a_recommended_forest_leaves_the_equation_to_the_supplement():
+    values = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 2)), columns=["a", "b"])
+    crossed = values.assign(diagnosis=np.where(values["a"] * values["b"] > 0, "cancer", "healthy"))
+    paper = manuscript(c.train(c.Cohort.from_table(crossed), settings=QUICK))
+    assert "The model was the random forest" in prose(paper)
+    (label,) = (name for name, each in paper.tables.items() if "The risk equation" in each.caption)
+    assert label.startswith("Table S")
 
 
 def test_a_study_without_patients_is_refused(study):
