@@ -81,9 +81,14 @@ def _aim(study: Study) -> str:
 
 def _conclusions(evidence: Evidence) -> Iterator[str]:
     if evidence.summaries:
-        where, lead = setting(evidence.summaries[0].title), evidence.lead
-        auc = evidence.estimates(evidence.summaries[0])["auc"]
-        if not auc.defined or (findings.is_useless(lead) if lead else auc.low <= 0.5):
+        first, lead = evidence.summaries[0], evidence.lead
+        where, auc = setting(first.title), evidence.estimates(first)["auc"]
+        if lead and lead.title == first.title:
+            shown = auc.defined and not findings.is_useless(lead)
+        else:  # only its figures were kept, and a mean AUC over many classes has no interval
+            balanced = evidence.estimates(first)["balanced_accuracy"]
+            shown = auc.low > 0.5 or balanced.low > 1 / len(evidence.study.design.classes.names)
+        if not shown:
             yield f"The model was not shown to tell the classes apart better than chance {where}."
         else:
             yield f"The model told the classes apart better than chance {where}."
@@ -107,9 +112,14 @@ def _limitations(evidence: Evidence) -> Iterator[str]:
     yield from _leaks(study)
     if not evidence.is_external:
         yield "The model was not validated externally, and may do worse in another setting."
-    if lead and (enough := performance.enough_patients(lead, study)).answer != "Yes":
-        claim = "were" if enough.answer == "Too few" else "may have been"
-        yield f"There {claim} too few patients for this model ({enough.reason})."
+    enough = performance.enough_patients(lead, study) if lead else None
+    if enough and enough.answer == "Too few":
+        yield f"There were too few patients for this model ({enough.reason})."
+    elif enough and enough.answer == "Probably":
+        yield (
+            "There were fewer patients than Riley's criteria ask for on cautious assumptions, "
+            "though probably enough for predictors as strong as these proved."
+        )
     if gaps := int(cohort.features.take(cohort.usable).isna().any(axis=1).sum()):
         yield (
             f"Values were missing in {gaps:,} of {len(cohort.usable):,} rows. Their handling "
