@@ -17,7 +17,7 @@ ON_NOISE = 2.0
 # In standard errors of the AUC above chance: what noise reaches, and halfway to a settled model.
 BY_LUCK, HALFWAY = 2.0, 5.0
 # Measures of the risks themselves also vary with the final model's own calibration.
-LEAST_FOR_RISKS = 1.5
+LEAST_FOR_RISKS, FOR_INTERCEPT = 1.5, 1.25
 # With more widening, the final model's calibration slope can lie anywhere.
 MOST_FOR_SLOPE = 1.7
 
