@@ -26,8 +26,9 @@ if __name__ == "__main__":
         user = Visitor(browser, server, viewport={"width": 1280, "height": 860})
         user.click("Use the example").sees("Cost by epoch").drag("Learning rate", -30, -30).up()
         take(user.sees("Previous run"), "train")
-        for page in ("Data", "Evaluate", "Patient"):
+        for page in ("Data", "Evaluate", "Patient", "Predictors"):
             take(user.go(page), page.lower())
         new = pd.read_csv(ROOT / "classifier/data/wdbc.csv").drop(columns="diagnosis")[::40]
         take(user.go("Classify").upload(new, "new patients.csv"), "classify")
         take(user.go("Compare").click("Compare").sees("ranks first"), "compare")
+        take(user.go("Save and report"), "save")

@@ -56,6 +56,9 @@ if source := space.source:
     if trainer and (box := widgets.folded("Names and units")):
         with box:
             naming.choose_words(space, trainer.cohort.as_filed)
+    if box := widgets.folded("Today's test, to compare with"):
+        with box:
+            roles.choose_current_test(space, source)
     if box := widgets.folded("Patients to include"):
         with box:
             inclusion.choose_patients(space, source)

@@ -7,9 +7,9 @@ from classifier.data.words import Words
 EXAMPLE_NAME = "Wisconsin Diagnostic Breast Cancer"
 EXAMPLE_CREDIT = (
     "Collected and diagnosed by W. H. Wolberg, W. N. Street and O. L. Mangasarian, University of "
-    "Wisconsin (CC BY 4.0). M is malignant and B is benign."
+    "Wisconsin (CC BY 4.0). The file says M for malignant and B for benign."
 )
-EXAMPLE_WORDS = Words()
+EXAMPLE_WORDS = Words(values={"diagnosis": {"M": "malignant", "B": "benign"}})
 
 
 def example_bytes() -> bytes:

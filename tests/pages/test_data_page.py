@@ -224,3 +224,13 @@ def test_another_sheet_and_an_unusable_file_ask_before_choices_are_lost(user, cl
     assert "cannot be used" in user.text
     assert "the present one would be closed" in user.text
     assert user.click("Keep the present").space.columns.leave_out == ("age",)
+
+
+def test_todays_test_stands_beside_the_models_and_is_a_feature_only_on_request(user, clinic):
+    smear = np.where(clinic["diagnosis"] == clinic["diagnosis"][0], "positive", "negative")
+    smear[::5] = "negative"
+    user.upload(clinic.assign(smear=smear)).open("Today's test, to compare with")
+    assert "“smear” (today's test)" in user.set("The test or score", "smear").text
+    assert "smear" not in user.space.cohort().features
+    assert "smear" in user.set("Let the models use it", True).space.cohort().features
+    assert "“smear”" in user.go("evaluate").text

@@ -73,7 +73,7 @@ def test_a_threshold_holds_on_every_page(evaluating):
     assert "worth 99 false alarms" in evaluating.text
     results = evaluating.space.study().classify(evaluating.space.source.table)
     patient = results.query("0.01 < recommended_risk < 0.05").iloc[0]
-    assert patient["recommended_diagnosis"] == "M"
+    assert patient["recommended_diagnosis"] == "malignant"
     shown = evaluating.go("patient").set("Patient ID", patient["patient"]).text
     assert "a risk of 1.0% or more" in shown
 

@@ -64,11 +64,11 @@ def test_the_train_page_is_blind_to_the_test_rows(new_user, wdbc, wdbc_study):
 
 
 def test_no_old_result_outlives_its_file_or_roles(example, clinic):
-    assert "with “M”, and" in example.go("evaluate").text
-    assert "with “B”, and" in example.go("data").set("Disease class", "B").go("evaluate").text
+    assert "with “malignant”, and" in example.go("evaluate").text
+    assert "with “benign”, and" in example.go("data").set("Disease class", "B").go("evaluate").text
     example.go("data").upload(clinic).click("Replace the study")
     for page in ("train", "evaluate", "patient"):
-        assert "“M”" not in example.go(page).text
+        assert "“malignant”" not in example.go(page).text
         assert "mean radius" not in example.text + str(example.charts)
 
 

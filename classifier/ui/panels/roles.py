@@ -1,4 +1,4 @@
-"""Choosing the diagnosis, the disease, the patient ID and the features."""
+"""Choosing the diagnosis, the disease, the patient ID, the features and today's test."""
 
 from collections.abc import Callable
 from functools import partial
@@ -115,6 +115,30 @@ def choose_features(space: Workspace, source: Source) -> None:
         "every split.",
     )
     _add_codes(space, source, numbers)
+
+
+def choose_current_test(space: Workspace, source: Source) -> None:
+    choices = space.columns
+    widgets.field(
+        st.selectbox,
+        "The test or score that you use today",
+        "columns",
+        "current_test",
+        options=[name for name in source.kinds if name not in (choices.label, choices.patient_id)],
+        index=None,
+        placeholder="None",
+        help="Evaluate then says whether the models do better than it.",
+        width=420,
+    )
+    if name := choices.current_test:
+        others = tuple(other for other in choices.use_anyway if other != name)
+        widgets.bound(
+            st.checkbox,
+            "Let the models use it too",
+            name in choices.use_anyway,
+            lambda on: space.change("columns", use_anyway=(*others, name) if on else others),
+            help="Without this, the models must do without it.",
+        )
 
 
 def _add_codes(space: Workspace, source: Source, numbers: list[str]) -> None:
