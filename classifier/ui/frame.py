@@ -47,7 +47,8 @@ def run_page(page: Any) -> None:
                 (st.info if kept.news == keeping.CLOSED else st.warning)(kept.news)
         shown_for = _outline(space)
         _run_and_catch(page)
-        if shown_for != _outline(space):
+        st.session_state["redraw"] = shown_for != _outline(space)
+        if st.session_state["redraw"]:
             st.rerun()
 
 

@@ -16,12 +16,14 @@ def result_of(job: Job, jobs: Jobs) -> Any:
     if get_script_run_ctx(suppress_warning=True) is None:  # a download is being prepared
         return job.result()
     if job.stopped:
+        st.session_state["redraw"] = True
         st.info(f"Stopped: {str(job.label).lower()}. Change a setting, or start again.")
         st.button(
             "Start again", on_click=jobs.forget_stopped, args=(["comparison"],), type="primary"
         )
         st.stop()
     if not job.done.wait(max(job.started + QUIET_SECONDS - time.monotonic(), 0)):
+        st.session_state["redraw"] = True
         _follow(job)
         st.stop()
     return job.result()

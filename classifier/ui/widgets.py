@@ -27,7 +27,8 @@ def bound(
     if "format_func" in options:  # the browser answers with a label, which must not be an old one
         key = f"{key} {hash(tuple(map(options['format_func'], options['options'])))}"
     shown = st.session_state.get(key, _UNSET)
-    if shown is _UNSET or shown != value:
+    # After a run that was cut short, the browser lacks values that the server takes for sent.
+    if shown is _UNSET or shown != value or st.session_state.get("redraw"):
         st.session_state[key] = value
     return widget(label, key=key, on_change=lambda: store(st.session_state[key]), **options)
 

@@ -234,3 +234,9 @@ def test_todays_test_stands_beside_the_models_and_is_a_feature_only_on_request(u
     assert "smear" not in user.space.cohort().features
     assert "smear" in user.set("Let the models use it", True).space.cohort().features
     assert "“smear”" in user.go("evaluate").text
+
+
+def test_a_box_gets_its_value_although_the_run_that_first_sent_it_was_cut_short(user, wdbc):
+    box = user.upload(wdbc).widget("Patient ID column").proto
+    assert (box.set_value, box.raw_value) == (True, "patient ID")
+    assert not user.run().widget("Patient ID column").proto.set_value  # or a drag would be undone
