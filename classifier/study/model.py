@@ -249,9 +249,8 @@ class FittedModel:
         """The risk from which the disease is diagnosed."""
         return float(expit(self.calibration.lowest_log_odds(self.threshold)))
 
-    def describe(self, about: About | tuple[str, ...]) -> list[Block]:
+    def describe(self, about: About) -> list[Block]:
         """What it learned."""
-        about = about if isinstance(about, About) else About(about)
         return self.kind.describe(self.estimator, about._replace(line=self.calibration.line))
 
     def describe_threshold(self) -> str:

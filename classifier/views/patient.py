@@ -12,7 +12,7 @@ from classifier.study.explain import Explanation
 from classifier.views import markup, pictogram
 from classifier.views.pictogram import RiskPicture
 
-SHEET_ROWS = 30
+SHEET_ROWS = 20
 
 _PARTS = {
     "training": (

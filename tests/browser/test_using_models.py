@@ -106,7 +106,6 @@ def test_users_text_shows_as_typed_everywhere(visit, server, clinic, tmp_path):
     ] == []
 
 
-@pytest.mark.xfail(reason="a sheet of 30 features prints on two pages")
 def test_a_chart_saves_as_a_figure_and_the_sheet_is_one_page(visit, server, tmp_path):
     user = visit(server).click("Use the example").sees("Cost by epoch")
     user.page.locator(".js-plotly-plot").first.hover()
