@@ -64,6 +64,16 @@ class Cards:
     colours: Mapping[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class RiskPicture:
+    """A headline and some sentences beside 100 people, of whom `ill` have the disease."""
+
+    headline: str
+    sentences: Sequence[str]
+    ill: int
+    description: str
+
+
 @dataclass(frozen=True, eq=False)
 class Figure:
     chart: "go.Figure"
@@ -86,4 +96,6 @@ class OneOfMany:
     make: Callable[[int], "Block"]
 
 
-Block = Heading | Paragraph | Bullets | Table | Cards | Figure | SideBySide | OneOfMany
+Block = (
+    Heading | Paragraph | Bullets | Table | Cards | RiskPicture | Figure | SideBySide | OneOfMany
+)

@@ -17,11 +17,13 @@ from classifier.blocks import (
     Labelled,
     OneOfMany,
     Paragraph,
+    RiskPicture,
     SideBySide,
     Table,
     ToWrite,
 )
 from classifier.charts.theme import CONFIG
+from classifier.views import pictogram
 
 NOT_A_DEVICE = (
     "This is a research tool, not a medical device. It does not replace a clinician's judgement."
@@ -123,6 +125,8 @@ def _render(block: Block) -> str:
             return table(cells, corner, caption, colours)
         case Cards(items, colours):
             return _cards(items, colours)
+        case RiskPicture():
+            return pictogram.render(block)
         case Figure(figure, caption):
             return f"<figure>{_chart(figure, 670)}{tag('figcaption', caption)}</figure>"
         case SideBySide([*_, Figure(_, caption)] as parts) if _are_panels(parts):

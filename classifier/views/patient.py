@@ -4,13 +4,12 @@ from datetime import date
 
 import pandas as pd
 
-from classifier.blocks import Block, Bullets, Cards, Paragraph, Table
+from classifier.blocks import Block, Bullets, Cards, Paragraph, RiskPicture, Table
 from classifier.charts.theme import class_colours
 from classifier.phrases import as_class, quoted, risk_text
 from classifier.study.design import UNCERTAIN
 from classifier.study.explain import Explanation
-from classifier.views import markup, pictogram
-from classifier.views.pictogram import RiskPicture
+from classifier.views import markup
 
 SHEET_ROWS = 20
 
@@ -121,11 +120,11 @@ def sheet(explanation: Explanation) -> str:
     rules = [f"{title}: {explanation.rules[name]}" for name, title in predictor.titles.items()]
     trained = f"with models trained on {sum(predictor.design.class_sizes):,} rows"
     blocks: list[Block] = [
+        lead(explanation),
         glance(explanation),
         Bullets(cautions(explanation)),
         Table(cells, "Feature", caption, colours),
         Paragraph(" ".join(rules)),
         Paragraph(f"Made on {date.today()}, {trained}."),
     ]
-    page = markup.document(explanation.who, blocks)
-    return page.replace("</h1>", f"</h1>{pictogram.render(lead(explanation))}", 1)
+    return markup.document(explanation.who, blocks)

@@ -1,9 +1,8 @@
 """One risk as a number and as 100 people."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from html import escape
 
+from classifier.blocks import RiskPicture
 from classifier.charts.theme import DISEASE, FAINT
 
 STYLE = f"""
@@ -22,16 +21,6 @@ STYLE = f"""
 }}
 .cc-people i.ill {{ color: {DISEASE}; }}
 """
-
-
-@dataclass(frozen=True)
-class RiskPicture:
-    """A headline and some sentences beside 100 people, of whom `ill` have the disease."""
-
-    headline: str
-    sentences: Sequence[str]
-    ill: int
-    description: str
 
 
 def render(picture: RiskPicture) -> str:

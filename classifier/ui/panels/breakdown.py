@@ -8,7 +8,7 @@ from classifier.study.explain import Explanation
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
 from classifier.ui.workspace import Workspace
-from classifier.views import markup, patient, pictogram
+from classifier.views import markup, patient
 
 NEEDS_TWO_GROUPS = (
     "The other models need two groups. To use them all, choose on the Data page which classes are "
@@ -30,7 +30,7 @@ def forget_sheet(space: Workspace) -> None:
 
 
 def show_glance(explanation: Explanation) -> None:
-    st.html(pictogram.render(patient.lead(explanation)))
+    st.html(markup.render(patient.lead(explanation)))
     if cautions := patient.cautions(explanation):
         st.warning("  \n".join(map(md, cautions)))
     show.blocks([patient.glance(explanation)], "glance")

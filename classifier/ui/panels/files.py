@@ -16,6 +16,8 @@ from classifier.ui.escaping import md
 from classifier.ui.panels.reading import describe_reading, encodings, first_rows, reading_options
 from classifier.ui.workspace import Workspace
 
+_GO_ON = "go on to the models"
+
 
 def choose_file(space: Workspace) -> None:
     left, right = st.columns([3, 1], vertical_alignment="bottom")
@@ -27,7 +29,11 @@ def choose_file(space: Workspace) -> None:
     kind = "secondary" if space.name else "primary"
     if right.button("Use the example", type=kind, width="stretch"):  # type: ignore[arg-type]
         _offer(space, intake.example())
-        if not intake.receive(space):
+        st.session_state[_GO_ON] = True  # a slow reading ends this run
+    if _GO_ON in st.session_state:
+        undecided = intake.receive(space)
+        del st.session_state[_GO_ON]
+        if not undecided:
             st.switch_page("pages/train.py")
 
 
