@@ -1,5 +1,6 @@
 """Prepare, resample, select, fit: all on one set of training rows, for all algorithms at once."""
 
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +23,7 @@ from classifier.data.cells import numeric_columns
 from classifier.data.profile import centiles
 from classifier.evaluation.recalibration import fit_platt
 
+_ONE_AT_A_TIME = threading.RLock()  # limits on threads and warnings hold for the whole process
 MOST_CATEGORIES = 20
 
 
@@ -76,13 +78,15 @@ class Preparation:
         self._medians = np.nan_to_num(centiles(values[:, self._numeric], [0.5])[0])
         if len(categorical):
             self._encoder = OneHotEncoder(
-                drop="if_binary",
                 sparse_output=False,
                 handle_unknown="ignore",
                 max_categories=MOST_CATEGORIES,
             ).fit(values[:, categorical])
             names = self._encoder.get_feature_names_out([str(column) for column in categorical])
-            self.origins = np.append(self._numeric, [int(name.split("_")[0]) for name in names])
+            origins = np.array([int(name.split("_")[0]) for name in names])
+            # Of two categories, the second says it all. The encoder's `drop` warns of unseen ones.
+            self._kept = (np.bincount(origins)[origins] != 2) | (np.diff(origins, prepend=-1) == 0)
+            self.origins = np.append(self._numeric, origins[self._kept])
         self._scaler = StandardScaler().fit(self._terms(values))
 
     def __call__(self, values: Floats) -> Floats:
@@ -93,14 +97,15 @@ class Preparation:
         numbers = np.where(np.isnan(numbers), self._medians, numbers)
         if not len(self._categorical):
             return numbers
-        with warnings.catch_warnings(action="ignore"):  # about categories that it never saw
-            return np.hstack([numbers, self._encoder.transform(values[:, self._categorical])])
+        indicators = self._encoder.transform(values[:, self._categorical])
+        return np.hstack([numbers, indicators[:, self._kept]])
 
 
 @contextmanager
 def in_a_worker() -> Iterator[None]:
     """One thread, so that results are the same on any machine and workers do not crowd."""
     with (
+        _ONE_AT_A_TIME,
         _thread_pools().limit(limits=1),
         warnings.catch_warnings(action="ignore"),
         sklearn.config_context(assume_finite=True, skip_parameter_validation=True),

@@ -32,7 +32,7 @@ def recommend(models: Mapping[str, FittedModel], patients: Integers) -> Recommen
     if not gains[best]:
         return Recommendation(
             usual.kind.name,
-            "No other model was clearly better out of sample, and this one can be printed.",
+            "No other model was clearly better out of sample, and this one shows its working.",
         )
     return Recommendation(
         best,

@@ -62,6 +62,12 @@ class Dashboard:
         self.space.notes[key if tab else f"unfolded {key}"] = tab or True
         return self.run()
 
+    def measures(self, judge=None):
+        """The Evaluate page's text on every model."""
+        self.space.choose(repeats=1, folds=3)
+        self.go("evaluate").open("evaluation view", "Measures")
+        return (self.set("Judge", judge) if judge else self).text
+
     def upload(self, content, label="A table", name="patients.csv"):
         data = content if isinstance(content, bytes) else content.to_csv(index=False).encode()
         return self.set(label, (name, data, "application/octet-stream"))
@@ -93,4 +99,5 @@ def user(new_user):
 
 @pytest.fixture
 def example(user):
-    return user.click("Use the example").go("train")
+    user.click("Use the example").space.choose(repeats=1, folds=3)
+    return user.go("train")

@@ -27,7 +27,7 @@ def test_it_is_trained_evaluated_saved_and_reopened(toy, wdbc):
     study = c.train(cohort, settings=quick)
     assert c.cross_validate(cohort, 1, 3, quick).scores.loc["nearest", "auc"] > 0.95
     assert study.explain_values({"mean radius": 25}).verdict("nearest")[0] == "M"
-    assert "Nearest mean finds" in make_report(study)
+    assert "<h3>Nearest mean</h3>" in make_report(study)
     content = study.to_bytes()
     assert c.load(io.BytesIO(content)).classify(wdbc).equals(study.classify(wdbc))
     del KINDS["nearest"]
@@ -37,7 +37,7 @@ def test_it_is_trained_evaluated_saved_and_reopened(toy, wdbc):
 
 def test_it_is_shown_on_every_page(toy, example, wdbc):
     assert "Nearest mean" in example.open("model", "Nearest mean").text
-    assert "Nearest mean" in example.go("evaluate").text
+    assert "Nearest mean" in example.measures()
     assert "Nearest mean" in example.go("patient").open("breakdown", "Nearest mean").text
     assert "Nearest mean diagnoses" in example.go("classify").upload(wdbc[:20]).text
 

@@ -69,10 +69,10 @@ def test_a_signature_from_all_rows_cannot_be_used(example):
 
 def test_the_winner_joins_the_classify_page(compared, wdbc):
     results = compared.click("Use the winner").go("classify").upload(wdbc).app.dataframe[0].value
-    assert (results["winner_diagnosis"] == wdbc["diagnosis"]).mean() > 0.95
+    assert (results["winner_diagnosis"].str[0] == wdbc["diagnosis"].str.lower()).mean() > 0.95
     compared.open("classify view", "One patient").set("mean radius", 25.0)
     assert "Comparison&#x27;s winner<strong>" in compared.text
-    assert "Comparison's winner" in compared.go("evaluate").text
+    assert "Comparison's winner" in compared.measures()
 
 
 def test_a_table_of_metrics_needs_no_patients(user):

@@ -23,7 +23,7 @@ def test_many_classes_can_be_merged_or_kept(user, clinic):
     user.set("Keep all 3", True).go("train")
     assert "Feature importance" in user.open("Feature importance: what the forest leans on").charts
     assert "need two groups" in user.open("model", "Logistic regression").text
-    assert "names the right class" in user.go("evaluate").text
+    assert "names the right class" in user.measures()
     assert "trees for class 2" in user.go("patient").text or "tree for 2" in user.text
 
 

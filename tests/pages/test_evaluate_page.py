@@ -5,7 +5,6 @@ VIEW = "evaluation view"
 
 @pytest.fixture
 def evaluating(example):
-    example.space.choose(repeats=1, folds=3)
     return example.go("evaluate")
 
 

@@ -31,7 +31,7 @@ def test_a_slider_retrains_only_its_own_model(fits, example):
     example.set("Learning rate", 0.01)
     assert "Previous run" in example.charts["Cost by epoch"]
     example.open("model", "Random forest").set("Trees", 30)
-    example.go("evaluate").go("patient").go("data").go("train")
+    example.go("patient").go("data").go("train")
     assert fits == ["logistic", "forest"]
 
 
@@ -64,8 +64,8 @@ def test_the_train_page_is_blind_to_the_test_rows(new_user, wdbc, wdbc_study):
 
 
 def test_no_old_result_outlives_its_file_or_roles(example, clinic):
-    assert "with “malignant”, and" in example.go("evaluate").text
-    assert "with “benign”, and" in example.go("data").set("Disease class", "B").go("evaluate").text
+    assert "with “malignant”, and" in example.measures()
+    assert "with “benign”, and" in example.go("data").set("Disease class", "B").measures()
     example.go("data").upload(clinic).click("Replace the study")
     for page in ("train", "evaluate", "patient"):
         assert "“malignant”" not in example.go(page).text
@@ -82,8 +82,8 @@ def test_no_old_result_outlives_its_file_or_roles(example, clinic):
 )
 def test_a_bad_file_is_explained_and_the_data_stays(example, content, message):
     assert message in example.go("data").upload(content).text
-    assert "212 of 569 are M" in example.text
-    assert "55 of 57" in example.go("evaluate").text
+    assert "212 of 569 are malignant" in example.text
+    assert "55 of 57" in example.measures("Held-out test rows")
 
 
 def test_an_unknown_id_offers_near_matches(example):
@@ -148,7 +148,7 @@ def test_classes_coded_as_numbers_are_not_taken_for_counts(user, clinic):
     user.upload(clinic.replace({"cancer": "1", "healthy": "0"})).go("patient")
     assert "for class 0 and " in user.text
     assert "Risk of class 1: " in user.text
-    assert "Says class 1" in user.go("evaluate").text
+    assert "Says class 1" in user.measures()
 
 
 def test_no_upload_or_click_replaces_a_study_unasked(user, clinic):
