@@ -5,15 +5,14 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from classifier.blocks import Block, Bullets, Cards, Paragraph, Table
+from classifier.blocks import Block, Bullets, Cards, Paragraph, RiskPicture, Table
 from classifier.charts.theme import class_colours
 from classifier.phrases import as_class, quoted, risk_text
 from classifier.study.design import UNCERTAIN
 from classifier.study.explain import Explanation
-from classifier.views import markup, pictogram
-from classifier.views.pictogram import RiskPicture
+from classifier.views import markup
 
-SHEET_ROWS = 30
+SHEET_ROWS = 20
 
 _PARTS = {
     "training": (
@@ -134,11 +133,11 @@ def sheet(explanation: Explanation) -> str:
     rules = [f"{title}: {explanation.rules[name]}" for name, title in predictor.titles.items()]
     trained = f"with models trained on {sum(predictor.design.class_sizes):,} rows"
     blocks: list[Block] = [
+        lead(explanation),
         glance(explanation),
         Bullets(cautions(explanation)),
         Table(cells, "Feature", caption, colours),
         Paragraph(" ".join(rules)),
         Paragraph(f"Made on {date.today()}, {trained}."),
     ]
-    page = markup.document(explanation.who, blocks)
-    return page.replace("</h1>", f"</h1>{pictogram.render(lead(explanation))}", 1)
+    return markup.document(explanation.who, blocks)

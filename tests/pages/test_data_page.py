@@ -23,7 +23,7 @@ def test_many_classes_can_be_merged_or_kept(user, clinic):
     user.set("Keep all 3", True).go("train")
     assert "Feature importance" in user.open("Feature importance: what the forest leans on").charts
     assert "need two groups" in user.open("model", "Logistic regression").text
-    assert "names the right class" in user.go("evaluate").text
+    assert "names the right class" in user.measures()
     assert "trees for class 2" in user.go("patient").text or "tree for 2" in user.text
 
 
@@ -224,3 +224,19 @@ def test_another_sheet_and_an_unusable_file_ask_before_choices_are_lost(user, cl
     assert "cannot be used" in user.text
     assert "the present one would be closed" in user.text
     assert user.click("Keep the present").space.columns.leave_out == ("age",)
+
+
+def test_todays_test_stands_beside_the_models_and_is_a_feature_only_on_request(user, clinic):
+    smear = np.where(clinic["diagnosis"] == clinic["diagnosis"][0], "positive", "negative")
+    smear[::5] = "negative"
+    user.upload(clinic.assign(smear=smear)).open("Today's test, to compare with")
+    assert "“smear” (today's test)" in user.set("The test or score", "smear").text
+    assert "smear" not in user.space.cohort().features
+    assert "smear" in user.set("Let the models use it", True).space.cohort().features
+    assert "“smear”" in user.go("evaluate").text
+
+
+def test_a_box_gets_its_value_although_the_run_that_first_sent_it_was_cut_short(user, wdbc):
+    box = user.upload(wdbc).widget("Patient ID column").proto
+    assert (box.set_value, box.raw_value) == (True, "patient ID")
+    assert not user.run().widget("Patient ID column").proto.set_value  # or a drag would be undone
