@@ -17,7 +17,13 @@ from classifier.inference import (
 from classifier.kinds import register
 from classifier.kinds.base import ModelKind, Raw
 from classifier.kinds.training import Settings
-from classifier.models import GradientLogistic, ID3Forest, MidpointClassifier, RiskEquation
+from classifier.models import (
+    CoxEquation,
+    GradientLogistic,
+    ID3Forest,
+    MidpointClassifier,
+    RiskEquation,
+)
 from classifier.study.model import Threshold
 from classifier.study.session import train
 from classifier.study.study import Study, load
@@ -26,6 +32,7 @@ from classifier.study.winner import refit
 
 __all__ = [
     "Cohort",
+    "CoxEquation",
     "GradientLogistic",
     "ID3Forest",
     "InputError",

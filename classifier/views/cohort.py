@@ -37,6 +37,11 @@ def set_aside(cohort: Cohort) -> dict[str, int]:
 
 def outcome(cohort: Cohort) -> str:
     label, names = quoted([cohort.roles.label]), cohort.classes.names
+    if horizon := cohort.roles.horizon:
+        return (
+            f"The outcome was {quoted(cohort.classes.members[1])} in {label} within "
+            f"{horizon.text}. Patients whose follow-up ended sooner without it were censored."
+        )
     if cohort.classes.two_groups:
         return f"The outcome was {quoted(names[1:])} in {label}, as against {quoted(names[:1])}."
     return f"The outcome was {label}, with {len(names)} classes: {quoted(names, len(names))}."

@@ -43,6 +43,7 @@ def section(study: Study, summaries: Sequence[Summary]) -> Iterator[Block]:
     yield from _headed(
         "Statistical analysis",
         f"{_measures(study)} {_statistics(study, summaries)}",
+        wording.CENSORING if cohort.follow_up else "",
         *predictors.methods(cohort, choices),
     )
     yield from _headed("Software", _software(study))
@@ -78,6 +79,11 @@ def _candidates(study: Study) -> str:
     balance = "Classes were not rebalanced."
     if study.design.settings.winner:
         balance = "Classes were not rebalanced, except as the comparison's winner prescribes."
+    if study.design.roles.horizon:
+        balance += (
+            " All but the Cox model learned whether the event came by the horizon, with weights "
+            "for censoring that were estimated from their training rows."
+        )
     chosen = model_name(study, study.recommended)
     if len(study.fitted) == 1 or study.printable is None:
         return f"The model was {chosen}. {balance}"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from classifier.evaluation.intervals import Estimate
-from classifier.evaluation.measures import MEASURES
+from classifier.evaluation.measures import EVERY_MEASURE
 from classifier.evaluation.results import BASELINE, RECOMMENDED, Evaluation
 from classifier.phrases import listed
 from classifier.study.external import EXTERNAL, TEST_ROWS
@@ -15,6 +15,7 @@ from classifier.study.summary import Summary
 Estimates = dict[str, Estimate]
 
 PROPORTIONS = ("sensitivity", "specificity", "ppv", "npv", "accuracy")
+_FINE = ("auc", "brier", "average_precision", "harrells_c")
 _IN_PROSE = {"auc": "the AUC", "ppv": "PPV", "npv": "NPV", "sensitivity": "sensitivity"}
 
 
@@ -76,8 +77,8 @@ def estimate_cell(estimate: Estimate, measure: str, before_interval: str = "") -
     """As in "92.5% (88.1 to 95.3)"."""
     if not estimate.defined:
         return "undefined"
-    per_cent = MEASURES[measure].per_cent
-    digits = 1 if per_cent else 3 if measure in ("auc", "brier", "average_precision") else 2
+    per_cent = EVERY_MEASURE[measure].per_cent
+    digits = 1 if per_cent else 3 if measure in _FINE else 2
     value, low, high = (
         f"{100 * part if per_cent else part:z,.{digits}f}".replace("-", "−")
         for part in (estimate.value, estimate.low, estimate.high)
@@ -97,7 +98,7 @@ def estimates_text(estimates: Estimates, *measures: str) -> str:
     """As in "the AUC was 0.812 (95% CI 0.701 to 0.887) and sensitivity 75.0% (60.6 to 85.4)"."""
     parts: list[str] = []
     for key in measures:
-        name = _IN_PROSE.get(key, MEASURES[key].title.lower())
+        name = _IN_PROSE.get(key, EVERY_MEASURE[key].title.lower())
         cell = estimate_cell(estimates[key], key, "" if "CI" in "".join(parts) else "95% CI ")
         parts.append(f"{name} {cell}" if parts else f"{name} was {cell}")
     return listed(parts)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from classifier.blocks import Block, Bullets, Heading, Labelled, Paragraph, ToWrite
+from classifier.data.description import censoring_means
 from classifier.evaluation import findings
 from classifier.phrases import counted, listed, quoted
 from classifier.study.external import TEST_ROWS
@@ -69,6 +70,8 @@ def discussion(evidence: Evidence) -> Iterator[Block]:
 
 def _target(study: Study) -> str:
     label, names = quoted([study.design.roles.label]), study.design.classes.names
+    if study.design.roles.horizon:
+        return names[1]
     if len(names) > 2:
         return f"{label} ({len(names)} classes)"
     return f"{label} ({quoted(names[1:])} versus {quoted(names[:1])})"
@@ -125,5 +128,9 @@ def _limitations(evidence: Evidence) -> Iterator[str]:
             f"Values were missing in {gaps:,} of {len(cohort.usable):,} rows. Their handling "
             "assumes that they were missing at random, given the known values."
         )
+    if horizon := cohort.roles.horizon:
+        yield "Censoring was taken to be unrelated to risk, and competing risks were not modelled."
+        if horizon.censored:
+            yield censoring_means(horizon.censored)
     yield "Predictive values and calibration hold only where the outcome is as common as here."
     yield "Whether using the model improves patients' care was not studied."

@@ -37,6 +37,12 @@ def size(cohort: Cohort, rows: Integers) -> str:
 
 def overview(cohort: Cohort) -> str:
     sizes, whole = cohort.class_sizes(), size(cohort, cohort.usable)
+    if follow_up := cohort.follow_up:
+        _, events, censored = follow_up.counts(cohort.usable)
+        return (
+            f"Of {whole}, {events:,} had the event within {follow_up.text} and {censored:,} were "
+            f"censored sooner: a Kaplan-Meier risk of {follow_up.risk(cohort.usable):.1%}."
+        )
     if cohort.classes.two_groups:
         share = sizes.iloc[1] / sizes.sum()
         return f"Of {whole}, {sizes.iloc[1]:,} ({share:.1%}) had the outcome."
@@ -48,7 +54,7 @@ def flow(evidence: Evidence) -> Figure:
     cohort, split = study.data()
 
     def box(title: str, rows: Integers) -> list[str]:
-        return [title, size(cohort, rows), *_by_class(cohort.classes.names, cohort.labels[rows])]
+        return [title, size(cohort, rows), *_by_class(cohort.state_names, cohort.states[rows])]
 
     left_out = [f"{count:,}: {reason}" for reason, count in set_aside(cohort).items()]
     if left_out:
@@ -67,7 +73,7 @@ def flow(evidence: Evidence) -> Figure:
     apart = []
     if external := evidence.external:
         apart = ["External validation, from another table", counted(external.n_patients, "patient")]
-        apart += _by_class(external.classes, external.truth)
+        apart += _by_class(external.state_names, external.states)
     boxes = [box(title, rows) for title, rows in parts.items() if len(rows)]
     start = [f"In the table: {counted(len(cohort.table), 'row')}"]
     return Figure(flow_diagram(start, left_out, analysed, boxes, apart))
@@ -86,6 +92,8 @@ def table_one(study: Study) -> Iterator[Block]:
     if cohort.classes.two_groups:
         healthy, disease = (quoted([name]) for name in cohort.classes.names)
         note += f" {_differences(disease, healthy)}"
+        if len(cohort.state_names) > 2:
+            note += " In these, the others are weighted to stand for the censored."
     elif len(cohort.classes.names) > MOST_CLASSES:
         cells = cells.filter(regex="^(All|Missing)")
     if cohort.selected_from:
@@ -98,7 +106,7 @@ def table_one(study: Study) -> Iterator[Block]:
 def case_mix(study: Study, external: Evaluation) -> Iterator[Block]:
     """The training patients beside the external ones, whose values only a session keeps."""
     (cohort, split), (features, which) = study.data(), _shown(study)
-    label, names = cohort.roles.label, np.array(cohort.classes.names)
+    label, names = cohort.roles.label, np.array(max(cohort.state_names, external.state_names))
     ours = cohort.features[features].take(split.learning)
     theirs = external_features(study, external)
     if theirs is None or external.n_patients < FEWEST_PATIENTS:
@@ -107,7 +115,7 @@ def case_mix(study: Study, external: Evaluation) -> Iterator[Block]:
     else:
         theirs, which = theirs.take(external.rows), f"the outcome and {which}"
     both = pd.concat([ours[features], theirs[features]], ignore_index=True)
-    both[label] = names[np.r_[cohort.labels[split.learning], external.truth]]
+    both[label] = names[np.r_[cohort.states[split.learning], external.states]]
     categorical = (label, *(name for name in features if name in cohort.roles.categorical))
     both, rows = both.astype(dict.fromkeys(categorical, "category")), np.arange(len(both))
     by_source = replace(
@@ -120,6 +128,7 @@ def case_mix(study: Study, external: Evaluation) -> Iterator[Block]:
         patients=rows,
         groups=rows,
         usable=rows,
+        follow_up=None,
     )
     apart = standardised_differences(by_source).abs().sort_values(ascending=False)
     large = apart.index[apart > LARGE]
@@ -140,7 +149,8 @@ def external_features(study: Study, external: Evaluation) -> pd.DataFrame | None
         return None
     patients = design.read(table, study.record.choices.external_answers.about(design, table), True)
     labels = design.classes.encode(patients.table[design.roles.label])
-    same = external.rows.max() < len(labels) and (labels[external.rows] == external.truth).all()
+    recorded = external.follow_up.events if external.follow_up else external.truth
+    same = external.rows.max() < len(labels) and (labels[external.rows] == recorded).all()
     return patients.features if same else None
 
 

@@ -15,6 +15,9 @@ WORKS = {
     "2019;38:1276-96. doi:10.1002/sim.7992",
     "restricted cubic spline": "Harrell FE Jr. Regression modeling strategies. 2nd ed. Cham: "
     "Springer; 2015.",
+    "Cox model": "Cox DR. Regression models and life-tables. J R Stat Soc B 1972;34:187-220.",
+    "Efron's method": "Efron B. The efficiency of Cox's likelihood function for censored data. "
+    "J Am Stat Assoc 1977;72:557-65.",
     "The random forest": "Breiman L. Random forests. Mach Learn 2001;45:5-32.",
     "Platt scaling": "Platt JC. Probabilities for SV machines. In: Smola AJ, Bartlett P, "
     "Schölkopf B, Schuurmans D, editors. Advances in large margin classifiers. Cambridge, MA: MIT "

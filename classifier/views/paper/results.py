@@ -7,12 +7,12 @@ import pandas as pd
 from classifier.blocks import Block, Figure, Heading, Paragraph, SideBySide, Table, ToWrite
 from classifier.charts import evaluation as charts
 from classifier.evaluation import findings, wording
-from classifier.evaluation.measures import MEASURES
+from classifier.evaluation.measures import EVERY_MEASURE, MEASURES, OVER_TIME
 from classifier.evaluation.results import RECOMMENDED, Evaluation
 from classifier.phrases import counted
 from classifier.study.study import Study
 from classifier.study.summary import Summary
-from classifier.views import equation, predictors
+from classifier.views import equation, predictors, risk_groups, survival
 from classifier.views.methods import model_name
 from classifier.views.paper import participants, subgroups
 from classifier.views.paper.evidence import (
@@ -38,6 +38,8 @@ def write(main: Part, evidence: Evidence) -> None:
     main.add(Heading("Participants"), Paragraph(participants.overview(cohort)))
     main.add(participants.flow(evidence), topic="flow")
     main.add(*participants.table_one(study), topic="patients")
+    if cohort.follow_up:
+        main.add(*survival.cohort_curves(cohort))
     if evidence.external:
         main.add(Heading("Case mix"))
         main.add(*participants.case_mix(study, evidence.external), topic="case mix")
@@ -109,22 +111,27 @@ def _performance(main: Part, evidence: Evidence) -> None:
         main.add(_by_class(lead), topic="performance")
     if lead.estimates[RECOMMENDED]["auc"].defined:
         main.add(_curves(own), about=f"Performance {where}", topic="performance")
+    if lead.follow_up:
+        main.add(*risk_groups.curves(lead), topic="performance")
 
 
 def _measures(evidence: Evidence) -> Iterator[Block]:
     two_groups = evidence.study.design.classes.two_groups
-    keys, cells = _OF_TWO if two_groups else _OF_MANY, {}
+    horizon, cells = evidence.study.design.roles.horizon, {}
+    keys = [*(_OF_TWO if two_groups else _OF_MANY), *(OVER_TIME if horizon else ())]
     for summary in evidence.summaries:
         estimates = evidence.estimates(summary)
         cells[f"{summary.title}\n{counted(summary.n_patients, 'patient')}"] = [
             cell_with_counts(estimates, key) for key in keys
         ]
-    titles = [MEASURES[key].title for key in keys]
+    titles = [EVERY_MEASURE[key].title for key in keys]
     caption = "Performance of the recommended model, with 95% confidence intervals"
     yield Table(pd.DataFrame(cells, titles), "Measure", caption)
     notes = ["AUC, area under the ROC curve."]
     if two_groups:
         notes.append("PPV and NPV, positive and negative predictive value.")
+    if horizon:
+        notes.append(f"All are for the risk within {horizon.text}, and allow for censoring.")
     if any(len(each.folds) > 1 for each in evidence.evaluations):
         notes.append("Cross-validated counts are means over the repeats.")
     yield Paragraph(" ".join(notes), "note")
