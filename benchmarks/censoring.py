@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from classifier import Cohort, cross_validate, train
+from classifier import Cohort, Settings, cross_validate, train
 from classifier.data.follow_up import FollowUp
 from classifier.evaluation import difference
 from classifier.evaluation.measures import all_measures
@@ -17,7 +17,8 @@ from classifier.evaluation.outcomes import Outcomes
 
 HORIZON = 5.0
 EFFECTS = {"a": 0.7, "b": -0.5, "c": 0.3, "d": 0.0}
-CENSORING_RATE = 0.18  # which censors half of the patients before the horizon
+CENSORING_RATE = 0.193  # which censors half of the patients before the horizon
+QUICK = Settings(epochs=100, trees=10, max_features=2)  # the equation is what is judged
 
 
 def patients(size: int, seed: int, censored: bool = True) -> tuple[pd.DataFrame, np.ndarray]:
@@ -85,8 +86,8 @@ def cross_validated_coverage(validations: int, size: int = 400) -> pd.Series:
     new, found = patients(20_000, 10**6, censored=False)[0], []
     for seed in range(validations):
         cohort = cohort_of(patients(size, seed)[0])
-        final = train(cohort).refitted_on_everyone(lambda _: None)
-        estimates = cross_validate(cohort, 1, 5).estimates["recommended"]
+        final = train(cohort, settings=QUICK).refitted_on_everyone(lambda _: None)
+        estimates = cross_validate(cohort, 1, 5, QUICK).estimates["recommended"]
         found.append(covered(estimates, all_measures(final.validate(new).outcomes("recommended"))))
     return pd.DataFrame(found).mean()
 

@@ -97,5 +97,6 @@ def net_benefit_of_diagnoses(outcomes: Outcomes) -> Floats:
 def _pooled(outcomes: Outcomes) -> tuple[Mask, Floats, Floats]:
     """The classes, log odds and weights of all repeats, without the censored."""
     known, repeats = outcomes.weights > 0, len(outcomes.log_odds)
-    diseased, weights = (np.tile(x[known], repeats) for x in (outcomes.diseased, outcomes.weights))
+    diseased = np.tile(outcomes.diseased[known], repeats)
+    weights = np.tile(outcomes.weights[known], repeats)
     return diseased, outcomes.log_odds[:, known].ravel(), weights

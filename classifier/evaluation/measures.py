@@ -243,10 +243,9 @@ def _calibration(outcomes: Outcomes) -> dict[str, Estimate]:
         slope = last_weight([ones, scores.ravel()], 0.0, outcomes.risk_widening)
         if outcomes.widening > refitting.MOST_FOR_SLOPE:
             slope = Estimate(slope.value, basis="no interval, as the folds' models vary too much")
-    widening = min(outcomes.risk_widening, refitting.FOR_INTERCEPT)
     return {
         "calibration_slope": slope,
-        "calibration_intercept": last_weight([ones], scores.ravel(), widening),
+        "calibration_intercept": last_weight([ones], scores.ravel(), outcomes.level_widening),
     }
 
 

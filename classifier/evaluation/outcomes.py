@@ -118,3 +118,8 @@ class Outcomes:
     def risk_widening(self) -> float:
         """The widening for measures of the risks themselves."""
         return max(self.widening, refitting.LEAST_FOR_RISKS) if self.widening > 1 else 1.0
+
+    @property
+    def level_widening(self) -> float:
+        """The widening for measures of the mean risk, which refitting moves less."""
+        return min(self.risk_widening, refitting.FOR_INTERCEPT)

@@ -45,7 +45,8 @@ def observed_over_expected(outcomes: Outcomes) -> Estimate:
     if not (observed and expected):
         return Estimate(basis=basis)
     parts = outcomes.influences(outcomes.diseased / observed - 1)[0] - (risks / expected - 1)
-    spread = exp(Z * patient_error(parts / len(risks), outcomes.patients))
+    error = patient_error(parts / len(risks), outcomes.patients)
+    spread = exp(Z * error * sqrt(outcomes.level_widening))
     value = observed / expected
     return Estimate(value, value / spread, value * spread, basis)
 

@@ -131,3 +131,30 @@ def test_the_risk_groups_show_kaplan_meier_beside_the_prediction():
     assert row["Risk within 5 years"].startswith(f"{risk:.1%}")
     assert row["Mean predicted risk"] == f"{expit(np.sort(scores)[200:]).mean():.1%}"
     assert len(risk_groups.curves(evaluation, "commonest")[1].cells) == 1
+
+
+def test_a_patient_who_is_there_thrice_narrows_no_interval():
+    once, scores = followed()
+    copies = np.arange(300).repeat(3)
+    thrice = judged(once.truth[copies], good=scores[copies])
+    thrice = replace(thrice, patients=copies, follow_up=once.follow_up.take(copies))
+    for key, estimate in once.estimates["good"].items():
+        again = thrice.estimates["good"][key]
+        assert astuple(again)[:3] == pytest.approx(astuple(estimate)[:3]), key
+
+
+@pytest.mark.filterwarnings("error")
+def test_tiny_tables_with_ties_give_sound_intervals_and_a_verdict():
+    rng = np.random.default_rng(0)
+    for size in rng.integers(2, 12, 30):
+        times, events = rng.integers(0, 8, size) * 1.0, rng.random(size) < 0.5
+        follow_up = FollowUp(times, events, 5.0, "years")
+        if not censoring.reaches_horizon(follow_up):
+            continue
+        evaluation = judged(follow_up.labels, good=rng.integers(-1, 2, size) * 1.0)
+        evaluation = replace(evaluation, follow_up=follow_up)
+        assert evaluation.weights.sum() == pytest.approx(size)
+        assert "within 5 years" in wording.verdict(evaluation)[-1]
+        for each in evaluation.estimates["good"].values():
+            assert not each.low > each.value + 1e-9
+            assert not each.value > each.high + 1e-9
