@@ -20,6 +20,7 @@ import classifier as c
 from benchmarks.measure import generated, show, wdbc
 from classifier.comparison.metrics import METRICS
 from classifier.comparison.protocol import ALGORITHMS, RESAMPLERS, Protocol
+from classifier.comparison.recipe import pipeline_name
 from classifier.comparison.run import Run
 from classifier.comparison.selection import step_for
 
@@ -84,7 +85,7 @@ def plain_comparison(cohort, protocol, tolerance=1e-3, n_jobs=-1):
     results = Parallel(n_jobs)(
         delayed(plain_pipeline)(X, y, *pair, outer, inner, tolerance) for pair in pairs
     )
-    return {" + ".join(pair): result for pair, result in zip(pairs, results, strict=True)}
+    return {pipeline_name(*pair): result for pair, result in zip(pairs, results, strict=True)}
 
 
 def features_by_fold(comparison, pipeline):

@@ -18,6 +18,8 @@ WORKS = {
     "Cox model": "Cox DR. Regression models and life-tables. J R Stat Soc B 1972;34:187-220.",
     "Efron's method": "Efron B. The efficiency of Cox's likelihood function for censored data. "
     "J Am Stat Assoc 1977;72:557-65.",
+    "Grambsch and Therneau": "Grambsch PM, Therneau TM. Proportional hazards tests and diagnostics "
+    "based on weighted residuals. Biometrika 1994;81:515-26.",
     "The random forest": "Breiman L. Random forests. Mach Learn 2001;45:5-32.",
     "Platt scaling": "Platt JC. Probabilities for SV machines. In: Smola AJ, Bartlett P, "
     "Schölkopf B, Schuurmans D, editors. Advances in large margin classifiers. Cambridge, MA: MIT "
