@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from math import nan, sqrt
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -13,11 +12,8 @@ from classifier.data.arrays import Floats, Integers
 from classifier.errors import InputError
 from classifier.evaluation import ranking
 from classifier.evaluation.intervals import Estimate, effective_size
-from classifier.inference.folds import held_out_rows
 from classifier.inference.outcome import Outcome
 from classifier.inference.sample import renumbered
-
-_SIDES: tuple[Literal["left", "right"], ...] = "left", "right"
 
 
 @dataclass(frozen=True)
@@ -63,18 +59,8 @@ def delong(
 
 def fold_placements(scores: Floats, folds: Integers, outcome: Outcome) -> Floats:
     """Placements within the folds, against rows that count by their weights. NaN if censored."""
-    if outcome.known.all():
-        return ranking.fold_placements(scores, folds, outcome.diseased)
-    placed = np.full(folds.shape, nan)
-    for repeat, held in held_out_rows(folds):
-        ill, well = held & outcome.diseased, held & outcome.well
-        for own, others, ranked in ((ill, well, scores[repeat]), (well, ill, -scores[repeat])):
-            if others.any():
-                order = ranked[others].argsort()
-                below = np.append(0, outcome.weights[others][order].cumsum())
-                ends = (ranked[others][order].searchsorted(ranked[own], side) for side in _SIDES)
-                placed[repeat, own] = sum(below[end] for end in ends) / 2 / below[-1]
-    return np.ma.masked_invalid(placed).mean(axis=0).filled(nan)
+    placed = ranking.fold_placements(scores, folds, outcome.diseased, outcome.weights)
+    return np.where(outcome.known, placed, nan)
 
 
 def auc_of(placed: Floats, outcome: Outcome, patients: Integers) -> Estimate:
@@ -95,12 +81,8 @@ def compare_placements(
     """The comparison of two scores, from their placements."""
     known = ~np.isnan(first + second)
     first, second = np.where(known, [first, second], nan)
-    gains, weighted = first - second, np.full(len(known), nan)
-    ill, weights = known & outcome.diseased, outcome.weights
-    for members in filter(np.any, (ill, known & outcome.well)):
-        centred = gains[members] - np.average(gains[members], weights=weights[members])
-        weighted[members] = centred * weights[members] / weights[members].mean()
-    if (parts := ranking.influences(weighted, outcome.diseased, patients)) is None:
+    gains, ill, weights = first - second, known & outcome.diseased, outcome.weights
+    if (parts := ranking.influences(gains, outcome.diseased, patients, weights)) is None:
         raise InputError(
             "Comparing two AUCs needs at least 2 patients with the disease and 2 without, "
             "who have both values. Choose others, or add patients."

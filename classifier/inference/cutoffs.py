@@ -1,21 +1,23 @@
-"""Kernels that rank one marker, choose its cutoff and cross-validate that choice."""
+"""Kernels that rank one marker, choose its cutoff and cross-validate that choice.
+
+`signed` is each row's weight: above 0 for the diseased, below for the healthy, 0 if censored.
+"""
 
 import numpy as np
 
 from classifier.compute import kernel
 from classifier.data.arrays import Floats, Integers
-from classifier.inference.sample import Mask
 
 YOUDEN = 0.0  # in place of a wanted sensitivity
 
 
 @kernel()
-def _auc(ranked: Floats, diseased: Mask, weights: Floats) -> tuple[float, float, float]:
+def _auc(ranked: Floats, signed: Floats) -> tuple[float, float, float]:
     """The AUC of values in rising order, and the total weights of the diseased and the healthy."""
     ordered, n_ill, n_well, ill, well = 0.0, 0.0, 0.0, 0.0, 0.0
     for place in range(len(ranked)):
-        ill += weights[place] * diseased[place]
-        well += weights[place] * (not diseased[place])
+        ill += max(signed[place], 0.0)
+        well -= min(signed[place], 0.0)
         if place == len(ranked) - 1 or ranked[place + 1] != ranked[place]:
             ordered += ill * (n_well + well / 2)
             n_ill, n_well, ill, well = n_ill + ill, n_well + well, 0.0, 0.0
@@ -23,24 +25,22 @@ def _auc(ranked: Floats, diseased: Mask, weights: Floats) -> tuple[float, float,
 
 
 @kernel()
-def choose_cutoff(
-    ranked: Floats, diseased: Mask, weights: Floats, wanted: float
-) -> tuple[float, float]:
+def choose_cutoff(ranked: Floats, signed: Floats, wanted: float) -> tuple[float, float]:
     """The side (1 if higher means disease, else -1) and the cutoff, for values in rising order.
 
     A row is flagged if side × value ≥ side × cutoff. The cutoff lies halfway between two values;
     among equally good ones it is the most sensitive. If only flagging everyone would reach what is
     wanted, it is the last one before that. NaN without both classes.
     """
-    auc, n_ill, n_well = _auc(ranked, diseased, weights)
+    auc, n_ill, n_well = _auc(ranked, signed)
     if np.isnan(auc):
         return 1.0, np.nan
     side = 1 if auc >= 0.5 else -1
     place, best, cutoff = len(ranked) - 1 if side > 0 else 0, -np.inf, ranked[0]
     found, flagged = 0.0, 0.0
     for _ in range(1, len(ranked)):
-        flagged += weights[place]
-        found += weights[place] * diseased[place]
+        flagged += abs(signed[place])
+        found += max(signed[place], 0.0)
         if ranked[place] != ranked[place - side]:
             youden = found * n_well - (flagged - found) * n_ill
             if wanted and found >= wanted * n_ill - 1e-9:
@@ -55,19 +55,19 @@ def choose_cutoff(
 def scan(
     values: Floats,
     orders: Integers,
-    diseased: Mask,
+    signed: Floats,
     residuals: Floats,
-    weights: Floats,
     patients: Integers,
     folds: Integers,
-    fold_weights: Floats,
+    relearned: Floats,
     wanted: float,
 ) -> Floats:
     """A row of figures for each marker of `values`, which `orders` sorts with the gaps last.
 
     They are: the AUC, z, the side, the cutoff, sensitivity and specificity out of fold, and how
-    many independent patients the diseased and the healthy rows are worth. A censored row has the
-    weight 0, and counts only towards z. `fold_weights` is (repeats, folds, rows), to learn by.
+    many independent patients the diseased and the healthy rows are worth. The censored count only
+    towards z. Where there are any, `relearned` is `signed` by each fold's training rows alone, as
+    (repeats, folds, rows); otherwise it is empty.
     """
     figures = np.full((len(values), 8), np.nan)
     n_patients = patients.max() + 1
@@ -75,17 +75,19 @@ def scan(
         order = orders[marker]
         while len(order) and np.isnan(values[marker, order[-1]]):
             order = order[:-1]
-        known = order[weights[order] > 0]
-        ranked, ill, who = values[marker][known], diseased[known], patients[known]
-        if ill.sum() in (0, len(ill)) or ranked[0] == ranked[-1]:
+        ranked, counts, who = values[marker][order], signed[order], patients[order]
+        z = _rank_test(ranked, residuals[order], who, n_patients) if len(order) > 1 else np.nan
+        if len(relearned):
+            known = counts != 0
+            order, ranked, counts, who = order[known], ranked[known], counts[known], who[known]
+        auc = _auc(ranked, counts)[0]
+        if np.isnan(auc) or ranked[0] == ranked[-1]:
             continue
-        row, counts = figures[marker], weights[known]
-        row[0] = _auc(ranked, ill, counts)[0]
-        row[1] = _rank_test(values[marker][order], residuals[order], patients[order], n_patients)
-        row[2], row[3] = choose_cutoff(ranked, ill, counts, wanted)
-        row[4], row[5] = _cross_validate(ranked, ill, counts, known, folds, fold_weights, wanted)
-        row[6] = _worth(who, counts * ill, n_patients)
-        row[7] = _worth(who, counts * ~ill, n_patients)
+        row = figures[marker]
+        row[0], row[1] = auc, z
+        row[2], row[3] = choose_cutoff(ranked, counts, wanted)
+        row[4], row[5] = _cross_validate(ranked, counts, order, folds, relearned, wanted)
+        row[6], row[7] = _worth(who, counts, 1, n_patients), _worth(who, counts, -1, n_patients)
     return figures
 
 
@@ -114,38 +116,35 @@ def _rank_test(ranked: Floats, residuals: Floats, patients: Integers, n_patients
 @kernel()
 def _cross_validate(
     ranked: Floats,
-    diseased: Mask,
-    weights: Floats,
+    signed: Floats,
     order: Integers,
     folds: Integers,
-    fold_weights: Floats,
+    relearned: Floats,
     wanted: float,
 ) -> tuple[float, float]:
     right, tried = np.zeros(2), np.zeros(2)
-    values, ill = np.empty(len(order)), np.empty(len(order), np.bool_)
-    held, counts = np.empty(len(order), np.intp), np.empty(len(order))
+    values, counts = np.empty(len(order)), np.empty(len(order))
+    held = np.empty(len(order), np.intp)
     for repeat in range(len(folds)):
         numbers = folds[repeat][order]
         for fold in range(numbers.max() + 1):
-            size, learned = 0, fold_weights[repeat, fold]
+            size, taught = 0, relearned[repeat, fold][order] if len(relearned) else signed
             for place in range(len(order)):  # written to both sides, as a branch would be slower
-                values[size], ill[size], held[place - size] = ranked[place], diseased[place], place
-                counts[size] = learned[order[place]]
+                values[size], counts[size], held[place - size] = ranked[place], taught[place], place
                 size += numbers[place] != fold
-            side, cutoff = choose_cutoff(values[:size], ill[:size], counts[:size], wanted)
+            side, cutoff = choose_cutoff(values[:size], counts[:size], wanted)
             if not np.isnan(cutoff):
                 for place in held[: len(order) - size]:
-                    label = int(diseased[place])
-                    flagged = side * ranked[place] >= side * cutoff
-                    right[label] += weights[place] * (flagged == diseased[place])
-                    tried[label] += weights[place]
+                    label, weight = int(signed[place] > 0), abs(signed[place])
+                    right[label] += weight * ((side * ranked[place] >= side * cutoff) == label)
+                    tried[label] += weight
     return right[1] / tried[1], right[0] / tried[0]
 
 
 @kernel()
-def _worth(patients: Integers, weights: Floats, n_patients: int) -> float:
+def _worth(patients: Integers, signed: Floats, sign: int, n_patients: int) -> float:
     """`effective_size` of one class."""
     rows = np.zeros(n_patients)
     for place in range(len(patients)):
-        rows[patients[place]] += weights[place]
+        rows[patients[place]] += max(sign * signed[place], 0.0)
     return rows.sum() ** 2 / (rows * rows).sum()

@@ -42,7 +42,7 @@ def newton(
         weights, value, information = trial, reached, curvature
         information.flat[:: len(design) + 1] += penalties + 1e-12
         gradient -= penalties * weights
-        step = np.linalg.solve(information, gradient)
+        step = np.asarray(np.linalg.solve(information, gradient), float)
         if gradient @ step < (1e-4 if penalties.any() else 1e-9):
             break
     # Under separation the gain dies away, while some row's score still moves by 1 a step.

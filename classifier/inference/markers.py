@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 from scipy.stats import false_discovery_control
-from sklearn.metrics import roc_curve
 
 from classifier.compute import Progress, map_on_threads, spans, thread_count, unwatched
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.errors import InputError
-from classifier.evaluation.curves import GRID
+from classifier.evaluation import curves
 from classifier.evaluation.intervals import wilson
 from classifier.evaluation.measures import auc_interval
+from classifier.evaluation.outcomes import Outcomes
 from classifier.inference.aucs import (
     AucComparison,
     auc_of,
@@ -63,17 +63,15 @@ def single_markers(
         raise InputError("No feature is chosen. Choose at least one.")
     outcome, folds = Outcome.of(cohort, sample), _folds(cohort, sample, seed)
     diseased, known = outcome.diseased, outcome.known
-    outcomes = diseased, outcome.family.residuals(), outcome.weights, sample.patients
-    fold_weights = np.array(
-        [
-            [outcome.weights_within(each != fold) for fold in range(folds.max() + 1)]
-            for each in folds
-        ]
-    )
+    signs = np.where(diseased, 1.0, -1.0)
+    outcomes = signs * outcome.weights, outcome.family.residuals(), sample.patients
+    relearned = np.empty((0 if known.all() else len(folds), folds.max() + 1, len(signs)))
+    for repeat, fold in np.ndindex(relearned.shape[:2]):
+        relearned[repeat, fold] = signs * outcome.weights_within(folds[repeat] != fold)
 
     def scan_some(markers: slice) -> Floats:
         values = sample.values[markers]
-        return scan(values, values.argsort(axis=1), *outcomes, folds, fold_weights, wanted)
+        return scan(values, values.argsort(axis=1), *outcomes, folds, relearned, wanted)
 
     tasks = spans(len(sample.names), 200_000 // len(sample.rows) + 1)
     figures = np.vstack(map_on_threads(scan_some, tasks, thread_count(-1), progress))
@@ -124,13 +122,13 @@ def marker_roc(cohort: Cohort, feature: Any, *, seed: int = 0) -> pd.DataFrame:
     scores, folds = _scores(sample, 0, outcome, folds)
     points = []
     for repeat, rows in held_out_rows(folds):
-        ill, weights = outcome.diseased[rows], outcome.weights[rows]
-        if ill.any() and outcome.well[rows].any():
-            alarms, found, _ = roc_curve(ill, scores[repeat, rows], sample_weight=weights)
-            points.append(np.interp(GRID + 1e-12, alarms, found))
+        part, ranked = outcome.only(rows), scores[repeat, rows][None]
+        if part.diseased.any() and part.well.any():
+            judged = part.diseased, sample.patients[rows], ranked > 0, ranked, folds[:1, rows]
+            points.append(curves.roc(Outcomes(*judged, follow_up=part.follow_up)))
     if not points:
         raise _too_few(sample)
-    return pd.DataFrame({"false_alarms": [0, *GRID], "sensitivity": [0, *np.mean(points, axis=0)]})
+    return pd.DataFrame(np.mean(points, axis=0), columns=points[0].columns)
 
 
 def compare_markers(cohort: Cohort, first: Any, second: Any, *, seed: int = 0) -> AucComparison:
@@ -186,7 +184,7 @@ def _scores(
 def _cutoff(scores: Floats, diseased: Mask, weights: Floats, wanted: float) -> tuple[float, float]:
     rows = np.flatnonzero(weights)
     order = rows[scores[rows].argsort()]
-    return choose_cutoff(scores[order], diseased[order], weights[order], wanted)
+    return choose_cutoff(scores[order], np.where(diseased, weights, -weights)[order], wanted)
 
 
 def _category_risks(codes: Integers, diseased: Mask, weights: Floats) -> Floats:
