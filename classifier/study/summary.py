@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import isnan, nan
 
 from classifier.evaluation.intervals import Estimate
-from classifier.evaluation.measures import EVERY_MEASURE, MEASURES
+from classifier.evaluation.measures import MEASURES, OVER_TIME
 from classifier.evaluation.results import Evaluation
 from classifier.evaluation.wording import verdict
 
@@ -29,8 +29,7 @@ class Summary:
         return {
             model: {
                 key: _estimate(figures.get(key, absent))
-                for key in EVERY_MEASURE
-                if key in MEASURES or key in figures
+                for key in [*MEASURES, *(key for key in OVER_TIME if key in figures)]
             }
             for model, figures in self.figures.items()
         }

@@ -156,7 +156,10 @@ def against_current(evaluation: Evaluation) -> list[Block]:
 def counts(evaluation: Evaluation) -> list[Block]:
     """Who was diagnosed as what; with many classes, also the measures over all of them."""
     tables = [_confusion(evaluation, name) for name in evaluation.models]
-    blocks: list[Block] = [SideBySide(tables)]
+    abreast = 2 if evaluation.follow_up else len(tables)  # the horizon makes the names long
+    blocks: list[Block] = [
+        SideBySide(tables[at : at + abreast]) for at in range(0, len(tables), abreast)
+    ]
     if evaluation.n_censored:
         weighted = "Counts are estimates of what full follow-up would have shown, rounded."
         blocks.append(Paragraph(weighted, "note"))
