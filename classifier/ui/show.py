@@ -14,7 +14,7 @@ from classifier.blocks import Block, Bullets, Figure, Heading, OneOfMany, Paragr
 from classifier.charts import theme
 from classifier.errors import InputError
 from classifier.phrases import listed
-from classifier.study.session import NoPatients
+from classifier.study.groundwork import NoPatients
 from classifier.ui import widgets
 from classifier.ui.escaping import md
 from classifier.ui.workspace import workspace

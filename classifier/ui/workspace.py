@@ -8,8 +8,9 @@ from classifier.data.column_choices import ColumnChoices
 from classifier.errors import InputError
 from classifier.kinds.training import Trainer
 from classifier.study.choices import Choices
+from classifier.study.groundwork import NoPatients
 from classifier.study.jobs import Jobs
-from classifier.study.session import NoPatients, Session
+from classifier.study.session import Session
 from classifier.study.source import Request, Source, Upload
 from classifier.ui import visitors
 from classifier.ui.waiting import result_of

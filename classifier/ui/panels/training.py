@@ -14,12 +14,12 @@ from classifier.ui.workspace import Workspace
 
 
 def show_adopted(space: Workspace) -> None:
-    """What was taken over from a comparison, and the way back."""
+    """What was taken over from Compare or Predictors, and the way back."""
     adopted, in_force = space.choices.adopted, space.choices.in_force
     if adopted and adopted != in_force and (adopted.signature or adopted.winner):
         show.note(
-            "What you took over from the comparison is set aside: with other columns or another "
-            "split, it may have seen the test rows. Change them back, or compare again."
+            "The selection or winner that you took over is set aside: with other columns or "
+            "another split, it may have seen the test rows. Change them back, or select again."
         )
     offers = {}
     if in_force.signature:
