@@ -10,7 +10,8 @@ import pandas as pd
 from scipy.special import expit, logit
 
 import classifier as c
-from classifier.evaluation.measures import Outcomes, all_measures
+from classifier.evaluation.measures import all_measures
+from classifier.evaluation.outcomes import Outcomes
 
 # Patients, prevalence, how far apart the classes' scores lie, rows a patient, how alike those are.
 SETTINGS = {

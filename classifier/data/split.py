@@ -183,7 +183,13 @@ def _split_in_order(cohort: Cohort, first_rows: int, plan: SplitPlan) -> Split:
             f"class {quoted([cohort.classes.names[sizes.argmin()]])}, too few to learn from. "
             "Train on more rows, or split at random."
         )
-    tested = np.unique(cohort.labels[rows[~trains]])
+    tested = np.flatnonzero(patients_by_class(cohort, rows[~trains]))
+    if cohort.follow_up and len(tested) < 2 and not plan.test_file:
+        raise InputError(
+            f"After the first {counted(first_rows, 'row')} there are "
+            f"{cohort.follow_up.tally(rows[~trains])} at {cohort.follow_up.text}. A test needs "
+            "both of the first two. Split at random, train on fewer rows, or choose a shorter time."
+        )
     if len(tested) == 1 and not plan.test_file:
         raise InputError(
             f"After the first {counted(first_rows, 'row')}, every patient is "

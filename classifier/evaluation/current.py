@@ -10,7 +10,8 @@ from classifier.evaluation import difference, measures
 from classifier.evaluation.censoring import reaches_horizon
 from classifier.evaluation.difference import Difference
 from classifier.evaluation.intervals import Estimate
-from classifier.evaluation.measures import MEASURES, Outcomes
+from classifier.evaluation.measures import MEASURES
+from classifier.evaluation.outcomes import Outcomes
 from classifier.phrases import shorten
 
 

@@ -10,8 +10,8 @@ from sklearn.metrics import average_precision_score
 from classifier.data.arrays import Floats
 from classifier.evaluation import over_time, refitting
 from classifier.evaluation.intervals import Estimate, Z, count_text, patient_error, wilson
-from classifier.evaluation.outcomes import Outcomes as Outcomes
-from classifier.evaluation.ranking import auc_interval as auc_interval
+from classifier.evaluation.outcomes import Outcomes
+from classifier.evaluation.ranking import auc_interval
 from classifier.evaluation.recalibration import fit_logistic
 
 NO_DISEASED = "no patient here has the disease"

@@ -101,7 +101,7 @@ def cautions(explanation: Explanation) -> list[str]:
     predictor, found = explanation.predictor, []
     if explanation.notes:
         found.append(explanation.notes)
-    if explanation.most_telling:
+    if explanation.most_telling and explanation.values.isna().sum() > 1:
         found.append(
             f"Of the missing values, {quoted([explanation.most_telling])} would tell most."
         )

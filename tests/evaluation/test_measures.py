@@ -15,7 +15,8 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 
 from classifier.evaluation import curves
 from classifier.evaluation.intervals import wilson
-from classifier.evaluation.measures import Outcomes, all_measures, at_prevalence
+from classifier.evaluation.measures import all_measures, at_prevalence
+from classifier.evaluation.outcomes import Outcomes
 from classifier.evaluation.recalibration import fit_platt
 from classifier.evaluation.sample_size import minimum_sample_size
 from classifier.evaluation.wording import estimate_text

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import ndtr
 
 from classifier.evaluation import measures, refitting
-from classifier.evaluation.measures import Outcomes
+from classifier.evaluation.outcomes import Outcomes
 
 
 def cross_validated(random, size=60, distance=0.0, repeats=2):

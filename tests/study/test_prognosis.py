@@ -5,9 +5,15 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from lifelines import KaplanMeierFitter
 
 import classifier as c
+from classifier.compute import unwatched
+from classifier.data.column_choices import ColumnChoices
 from classifier.data.generated import relapse_table
+from classifier.study.jobs import Jobs
+from classifier.study.session import Session
+from classifier.study.source import Source
 from classifier.views.calculator import calculator
 from classifier.views.document import make_report
 
@@ -45,7 +51,7 @@ def test_a_final_study_with_gaps_names_and_a_third_outcome_comes_back_whole():
         table, positive="yes", censored=["died of other cause"], names={"age": "Age at surgery"}
     )
     study = c.train(cohort, settings=QUICK).with_middle_zone(0.3, 0.4)
-    study = study.refitted_on_everyone(lambda _: None)
+    study = study.refitted_on_everyone(unwatched)
     for with_patients in (False, True):
         opened = c.load(io.BytesIO(study.to_bytes(with_patients=with_patients)))
         assert opened.classify(table).equals(study.classify(table))
@@ -58,3 +64,20 @@ def test_a_final_study_with_gaps_names_and_a_third_outcome_comes_back_whole():
 def test_compare_says_why_it_cannot_take_the_censored():
     with pytest.raises(c.InputError, match="134 rows had less than 5 years of follow-up"):
         c.compare(followed(TABLE), repeats=1)
+
+
+def test_later_patients_who_were_all_followed_too_briefly_cannot_test():
+    recent = (TABLE[TIME] < 5) & (TABLE["relapse"] == "no")
+    table = pd.concat([TABLE[~recent], TABLE[recent]])
+    with pytest.raises(c.InputError, match="0 event-free and 134 censored at 5 years"):
+        c.train(followed(table), c.SplitPlan(first_rows=366), QUICK)
+
+
+def test_a_separate_test_file_is_judged_by_its_own_follow_up():
+    others, session = relapse_table()[500:900], Session(Jobs(unwatched))
+    session.source, session.test_source = Source("own", TABLE), Source("test", others)
+    columns = ColumnChoices(label="relapse", time=(TIME,), horizon=5, time_unit="years")
+    session.choose(columns=columns, settings=QUICK)
+    curve = KaplanMeierFitter().fit(others[TIME], others["relapse"] == "yes")
+    assert session.study().on_test_rows.prevalence() == pytest.approx(1 - curve.predict(5))
+    assert TIME not in session.test_patients(session.test_source)[1].extra

@@ -187,7 +187,9 @@ class Terms:
         id_column = answers.patient_id or found.get(roles.patient_id or "")
         ids = None if id_column is None else as_text(table[find_columns(table, [id_column])[0]])
         used = {id_column, *(found.get(name) for name in (*roles.features, roles.label))}
-        used.add(found.get(roles.current_test or "") if diagnosed else None)
+        if diagnosed:
+            times = roles.horizon.columns if roles.horizon else ()
+            used |= {found.get(name) for name in (roles.current_test or "", *times)}
         extra = [name for name in table.columns.tolist() if name not in used]
         features, doubts, unread = self._read_cells(matched, answers)
         if not any(each.doubt is Doubt.ORDER for each in questions):

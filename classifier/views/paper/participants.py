@@ -132,6 +132,8 @@ def case_mix(study: Study, external: Evaluation) -> Iterator[Block]:
     )
     apart = standardised_differences(by_source).abs().sort_values(ascending=False)
     large = apart.index[apart > LARGE]
+    if cohort.follow_up:  # these counts differ by the length of follow-up too
+        large = large[large != label]
     yield Paragraph(
         f"The external patients differed from the training patients by over {LARGE} standard "
         f"deviations in {quoted(large, 8) or 'nothing that was compared'}."
