@@ -16,8 +16,8 @@ from classifier.data.cohort import Cohort
 from classifier.errors import InputError
 from classifier.evaluation import curves
 from classifier.evaluation.intervals import wilson
-from classifier.evaluation.measures import auc_interval
 from classifier.evaluation.outcomes import Outcomes
+from classifier.evaluation.ranking import auc_interval
 from classifier.inference.aucs import (
     AucComparison,
     auc_of,
