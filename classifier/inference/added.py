@@ -13,6 +13,7 @@ from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.errors import InputError
 from classifier.evaluation.intervals import Estimate, Z, patient_error
+from classifier.evaluation.refitting import ON_NOISE
 from classifier.inference.aucs import compare_placements, fold_placements
 from classifier.inference.collinearity import recorded_collinearity
 from classifier.inference.family import Family
@@ -102,7 +103,7 @@ def added_value(
     test, methods = _test(sample, family, new, unit_of(cohort), seed, stage(progress, 0, 0.6))
     scores = _predict(sample, family, len(base), folds, stage(progress, 0.6, 1))
     full, usual = (fold_placements(each, folds, outcome) for each in scores)
-    aucs = compare_placements(full, usual, outcome, sample.patients)
+    aucs = compare_placements(full, usual, outcome, sample.patients, refitted=True)
     benefit = _benefit_gained(scores, outcome, sample.patients, threshold)
     methods.append(
         f"AUC and net benefit are from {len(folds)} × {folds.max() + 1}-fold cross-validation of "
@@ -182,7 +183,7 @@ def _benefit_gained(
     value = float(gains.mean())
     # Repeats hold the same patients, so the error is that of a single one.
     errors = [patient_error((each - each.mean()) / len(each), patients) for each in gains]
-    reach = Z * float(np.sqrt(np.mean(np.square(errors))))
+    reach = Z * float(np.sqrt(ON_NOISE * np.mean(np.square(errors))))
     return Estimate(value, value - reach, value + reach, f"at a risk of {100 * threshold:.3g}%")
 
 

@@ -10,7 +10,7 @@ from scipy.special import stdtr, stdtrit
 
 from classifier.data.arrays import Floats, Integers
 from classifier.errors import InputError
-from classifier.evaluation import ranking
+from classifier.evaluation import ranking, refitting
 from classifier.evaluation.intervals import Estimate, effective_size
 from classifier.inference.outcome import Outcome
 from classifier.inference.sample import renumbered
@@ -63,22 +63,24 @@ def fold_placements(scores: Floats, folds: Integers, outcome: Outcome) -> Floats
     return np.where(outcome.known, placed, nan)
 
 
-def auc_of(placed: Floats, outcome: Outcome, patients: Integers) -> Estimate:
+def auc_of(
+    placed: Floats, outcome: Outcome, patients: Integers, refitted: bool = False
+) -> Estimate:
     """The AUC, with the same interval as a model's."""
     ill, well = (members & ~np.isnan(placed) for members in (outcome.diseased, outcome.well))
     if not ill.any():
         return Estimate(basis="too few patients of one class have a value")
     value = float(np.average(placed[ill], weights=outcome.weights[ill]).clip(0, 1))
-    sizes = (effective_size(members * outcome.weights, patients) for members in (ill, well))
-    return Estimate(
-        value, *ranking.auc_interval(value, *sizes), f"{ill.sum():,} with, {well.sum():,} without"
-    )
+    cases, others = (effective_size(members * outcome.weights, patients) for members in (ill, well))
+    widening = refitting.widening(value, cases, others) if refitted else 1.0
+    low, high = ranking.auc_interval(value, cases, others, widening)
+    return Estimate(value, low, high, f"{ill.sum():,} with, {well.sum():,} without")
 
 
 def compare_placements(
-    first: Floats, second: Floats, outcome: Outcome, patients: Integers
+    first: Floats, second: Floats, outcome: Outcome, patients: Integers, refitted: bool = False
 ) -> AucComparison:
-    """The comparison of two scores, from their placements."""
+    """The comparison of two scores, from their placements. Models in folds are `refitted`."""
     known = ~np.isnan(first + second)
     first, second = np.where(known, [first, second], nan)
     gains, ill, weights = first - second, known & outcome.diseased, outcome.weights
@@ -90,7 +92,8 @@ def compare_placements(
     totals = np.bincount(renumbered(patients[known]), parts[known])
     freedom = len(totals) - 1 if len(totals) < known.sum() else np.inf
     value, error = float(np.average(gains[ill], weights=weights[ill])), sqrt(totals @ totals)
-    aucs = auc_of(first, outcome, patients), auc_of(second, outcome, patients)
+    error *= sqrt(refitting.ON_NOISE) if refitted else 1
+    aucs = auc_of(first, outcome, patients, refitted), auc_of(second, outcome, patients, refitted)
     if error > 1e-12:
         reach, p = error * float(stdtrit(freedom, 0.975)), 2 * stdtr(freedom, -abs(value) / error)
     else:  # every patient gains the same, which leaves nothing to judge a difference by

@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -37,10 +34,8 @@ def censoring_weights(table):
     return ill, (ill | (table["years"] >= 3)) / chances
 
 
-def test_rotterdam_gives_the_published_coefficients():
-    path = Path(os.environ.get("CLASSIFIER_CORPUS", "absent")) / "prognosis" / "rotterdam.csv"
-    if not path.exists():
-        pytest.skip("CLASSIFIER_CORPUS names no folder with prognosis/rotterdam.csv")
+def test_rotterdam_gives_the_published_coefficients(real_files):
+    path = real_files.parent / "corpus/prognosis/rotterdam.csv"
     cohort = c.Cohort.from_table(pd.read_csv(path), "relapse_or_death", 1, time="years", horizon=5)
     found = c.hazard_ratios(
         cohort, ["size", "nodes", "grade_3"], references={"size": "up to 20 mm"}

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import classifier as c
-from classifier.evaluation.measures import MEASURES
+from classifier.evaluation.measures import EVERY_MEASURE, MEASURES
 from classifier.evaluation.wording import verdict
 from classifier.study.archive import checksum
 
@@ -135,7 +135,8 @@ def test_a_file_with_its_patients_brings_everything_back(clinic):
 
 
 def test_a_new_measure_does_not_lock_older_files_out(monkeypatch):
-    monkeypatch.setitem(MEASURES, "youden", MEASURES["auc"])
+    for measures in (MEASURES, EVERY_MEASURE):
+        monkeypatch.setitem(measures, "youden", MEASURES["auc"])
     estimates = c.load(KEPT / "model.zip").saved_summaries[0].estimates()["forest"]
     assert (estimates["auc"].defined, estimates["youden"].defined) == (True, False)
 

@@ -86,6 +86,6 @@ def test_the_patient_sheet_gives_the_breakdown(wdbc_study):
     explanation = wdbc_study.explain("9010258")
     page = BeautifulSoup(patient.sheet(explanation), "html.parser")
     assert page.h1.text == "Patient 9010258"
-    assert [
-        row.find_all("td")[2].text for row in page.tbody.find_all("tr")
-    ] == explanation.midpoint["vote"].tolist()
+    votes = {row.th.text: row.find_all("td")[2].text for row in page.tbody.find_all("tr")}
+    assert votes == explanation.midpoint["vote"][list(votes)].to_dict()
+    assert (len(votes), page.caption.text) == (20, "The 20 weightiest of 30 features")
