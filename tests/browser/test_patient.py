@@ -21,7 +21,9 @@ def type_over(user, label, keys, role="textbox"):
 
 
 def risks(html):
-    return re.findall(r"Risk of M: ([^<\n]+)", html.replace("&gt;", ">").replace("&lt;", "<"))
+    return re.findall(
+        r"Risk of malignant: ([^<\n]+)", html.replace("&gt;", ">").replace("&lt;", "<")
+    )
 
 
 def test_the_sheet_holds_what_was_typed_just_before_the_click(user, wdbc_study):
@@ -55,17 +57,17 @@ def test_a_mistake_and_a_threshold_show_the_votes_behind_them(user, wdbc_study):
     user.go("Evaluate").sees("on all 569 patients").tab("Mistakes")
     while "8711216" not in user.text:
         user.page.get_by_role("spinbutton", name="Page of the list").press("ArrowUp")
-    wrong = re.search(r"8711216\s+Recorded as B. Wrong: (.*)\.", user.text)[1].split(", ")
+    wrong = re.search(r"8711216\s+Recorded as benign. Wrong: (.*)\.", user.text)[1].split(", ")
     text = user.click("8711216").sees("As cross-validation judged this patient").text
-    said = dict(re.findall(r"(.+)\n([MB])\nRisk of M", text))
-    said |= re.findall(r"(.+), the recommended model, says ([MB])", text)
-    assert {title.lower() for title in said if said[title] == "M"} >= set(wrong)
+    said = dict(re.findall(r"(.+)\n(malignant|benign)\nRisk of malignant", text))
+    said |= re.findall(r"(.+), the recommended model, says (malignant|benign)", text)
+    assert {title.lower() for title in said if said[title] == "malignant"} >= set(wrong)
     own = wdbc_study.explain("8711216")  # which has trained on this patient, and does better
     assert sum(own.verdict(name)[0] == "M" for name in wdbc_study.models) < len(wrong)
 
     user.click("Look up another patient").go("Evaluate").tab("Thresholds")
     user.page.get_by_role("radiogroup", name="Midpoint").get_by_text("Miss at most").click()
     type_over(user.sees("Missed in 100").go("Patient"), "Patient ID", "883852\n")
-    text = user.sees("16 votes for B and 14").tab("Midpoint vote").text
-    assert int(re.search(r"(\d+) of 30 votes suffice for M, because", text)[1]) <= 14
-    assert "Midpoint vote\nM\n" in text
+    text = user.sees("16 votes for benign and 14").tab("Midpoint vote").text
+    assert int(re.search(r"(\d+) of 30 votes suffice for malignant, because", text)[1]) <= 14
+    assert "Midpoint vote\nmalignant\n" in text

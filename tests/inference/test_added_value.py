@@ -48,11 +48,14 @@ def test_the_gains_agree_with_scikit_learn_on_the_same_folds():
         benefits.append(benefit)
     added = added_value(cohort, ["age"], ["marker"], threshold=0.2)
     assert [added.base_auc.value, added.full_auc.value] == pytest.approx(aucs, abs=1e-4)
-    assert 0 < added.auc_difference.low < aucs[1] - aucs[0] < added.auc_difference.high
+    gain = added.auc_difference
+    assert (gain.low + gain.high) / 2 == pytest.approx(aucs[1] - aucs[0], abs=1e-4)
+    assert -0.001 < gain.low < 0  # only just, and only as it allows for refitting
     assert added.net_benefit_difference.value == pytest.approx(np.diff(benefits)[0], abs=3e-4)
     assert added.sentence.startswith(
-        "“marker” helps to tell “cancer” from “healthy”, beyond “age” (p < 0.001). In patients "
-        f"held out, the AUC goes from {aucs[0]:.3f} to {aucs[1]:.3f}"
+        "“marker” helps to tell “cancer” from “healthy”, beyond “age” (p < 0.001), but a gain in "
+        f"AUC is not certain. In patients held out, the AUC goes from {aucs[0]:.3f} to "
+        f"{aucs[1]:.3f}"
     )
 
 
