@@ -1,4 +1,4 @@
-"""Classifying 100,000 rows with all three models, beside scikit-learn's forest alone."""
+"""Classifying with all models, beside scikit-learn's forest alone; and what gaps cost."""
 
 from functools import partial
 
@@ -21,3 +21,9 @@ if __name__ == "__main__":
             f"trained on {title}",
             race(ours=partial(study.classify, new), sklearn=partial(forest.predict_proba, new)),
         )
+    whole = new[:10_000]
+    holed = whole.mask(random.random(whole.shape) < 0.2)
+    show(
+        "10,000 x 30, a fifth missing",
+        race(ours=partial(study.classify, holed), complete=partial(study.classify, whole)),
+    )

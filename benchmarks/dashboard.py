@@ -95,6 +95,10 @@ def everything(browser, folder):
     def drag(label):
         return lambda turn: slide(user, label, (40, -30)[turn % 2])
 
+    def fill(turn):
+        page.get_by_role("spinbutton", name="mean radius").fill(str(12 + turn))
+        return timed(user, UNTIL_STILL, page.get_by_role("heading", name="Classify").click)
+
     tour = {
         "page Data": click("link", "Data"),
         **{
@@ -108,22 +112,23 @@ def everything(browser, folder):
         "  tab Logistic": click("tab", "Logistic"),
         "  slider Learning rate": drag("Learning rate"),
         "  slider Epochs": drag("Epochs"),
-        "page Evaluate": click("link", "Evaluate"),
+        "page Evaluate, cross-validating": click("link", "Evaluate"),
         **{
             f"  tab {name}": click("tab", name)
-            for name in ("Charts", "Mistakes", "Thresholds", "Measures")
+            for name in ("Measures", "Charts", "Mistakes", "Thresholds", "Answer")
         },
         "page Patient": click("link", "Patient"),
         **{
             f"  votes {name}": click("tab", name)
             for name in ("Logistic", "Random forest", "Midpoint")
         },
+        "page Predictors": click("link", "Predictors"),
         "page Classify": click("link", "Classify"),
-        **{f"  tab {name}": click("tab", name) for name in ("One patient", "Many patients")},
+        "  tab One patient": click("tab", "One patient"),
+        "  the form's answer": fill,
+        "  tab Many patients": click("tab", "Many patients"),
         "page Compare": click("link", "Compare"),
-        "page Save and report, cross-validating": click("link", "Save and report"),
-        "page Patient again": click("link", "Patient"),
-        "page Save and report again": click("link", "Save and report"),
+        "page Save and report": click("link", "Save and report"),
     }
     with ours, trivial:
         floor, times = [], {name: [] for name in tour}

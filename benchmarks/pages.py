@@ -52,7 +52,7 @@ def visit(user, file, many_classes):
     step("Train again", lambda: user.go("Train"))
     step("Compare", lambda: user.go("Compare"))
     user.go("Classify")
-    step("upload to Classify", lambda: upload("One row's votes"))
+    step("upload to Classify", lambda: upload("The recommended model"))
     step("Classify, form", lambda: user.tab("One patient"))
     return found
 

@@ -20,7 +20,7 @@ STARTER = "Start Cancer Classifier.cmd"
 
 # Windows allows a path 259 characters. The starter refuses a folder that leaves less than this,
 # which is enough for each file in the zip and for the caches that numba writes beside ours.
-LONGEST_INSIDE = 125
+LONGEST_INSIDE = 135
 LONGEST_FOLDER = 259 - LONGEST_INSIDE
 
 # In these patterns, * also matches a slash.

@@ -39,7 +39,7 @@ def test_it_is_shown_on_every_page(toy, example, wdbc):
     assert "Nearest mean" in example.open("model", "Nearest mean").text
     assert "Nearest mean" in example.measures()
     assert "Nearest mean" in example.go("patient").open("breakdown", "Nearest mean").text
-    assert "Nearest mean diagnoses" in example.go("classify").upload(wdbc[:20]).text
+    assert "nearest_diagnosis" in example.go("classify").upload(wdbc[:20]).app.dataframe[0].value
 
 
 def test_only_a_kind_and_its_controls_name_it():

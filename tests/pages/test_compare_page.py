@@ -72,7 +72,7 @@ def test_the_winner_joins_the_classify_page(compared, wdbc):
     assert (results["winner_diagnosis"].str[0] == wdbc["diagnosis"].str.lower()).mean() > 0.95
     compared.open("classify view", "One patient").set("mean radius", 25.0)
     assert "Comparison&#x27;s winner<strong>" in compared.text
-    assert "Comparison's winner" in compared.measures()
+    assert "Comparison&#x27;s winner" in compared.measures()
 
 
 def test_a_table_of_metrics_needs_no_patients(user):
