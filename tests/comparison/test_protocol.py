@@ -169,6 +169,20 @@ def test_cancelling_leaves_no_thread_holding_the_rows_it_was_about_to_send():
     assert [thread.name for thread in started if thread.is_alive()] == []
 
 
+def test_work_that_arrives_as_idle_workers_leave_is_still_done(monkeypatch):
+    workers.stop_idle_workers()
+    monkeypatch.setattr(workers, "IDLE_SECONDS", 0.05)
+
+    def slowly():
+        for number in range(-4, 0):
+            time.sleep(0.05)  # the workers' patience, so that they leave as a task comes
+            yield number
+
+    for _ in range(2):
+        assert list(workers.run_in_order(abs, slowly(), lambda: None)) == [4, 3, 2, 1]
+    workers.stop_idle_workers()
+
+
 def test_the_winner_classifies_with_risks_that_oversampling_has_not_inflated(clinic):
     table = pd.concat(
         [clinic.query("diagnosis == 'healthy'"), clinic.query("diagnosis == 'cancer'")[:30]]
