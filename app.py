@@ -5,14 +5,20 @@ import streamlit as st
 from classifier.ui import server
 
 PAGES = {
-    "data": ("Data", "table_view"),
-    "train": ("Train", "tune"),
-    "evaluate": ("Evaluate", "fact_check"),
-    "patient": ("Patient", "person_search"),
-    "predictors": ("Predictors", "troubleshoot"),
-    "classify": ("Classify", "group_add"),
-    "compare": ("Compare", "leaderboard"),
-    "report": ("Save and report", "description"),
+    "": {
+        "data": ("Data", "table_view"),
+        "train": ("Train", "tune"),
+        "evaluate": ("Evaluate", "fact_check"),
+        "patient": ("Patient", "person_search"),
+    },
+    "Put it to use": {
+        "classify": ("Classify", "group_add"),
+        "report": ("Save and report", "description"),
+    },
+    "Go deeper": {
+        "predictors": ("Predictors", "troubleshoot"),
+        "compare": ("Compare", "leaderboard"),
+    },
 }
 # Without an icon of its own, the browser would fetch one from Google.
 ICON = (
@@ -23,13 +29,14 @@ ICON = (
 
 def main() -> None:
     st.set_page_config("Cancer Classifier", ICON, layout="wide", initial_sidebar_state=230)
-    page = st.navigation(
-        [
+    groups = {
+        group: [
             st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:")
-            for name, (title, icon) in PAGES.items()
+            for name, (title, icon) in pages.items()
         ]
-    )
-    server.run_page(page)
+        for group, pages in PAGES.items()
+    }
+    server.run_page(st.navigation(groups, expanded=True))
 
 
 app = st.App(main, lifespan=server.lifespan, middleware=server.guards())
