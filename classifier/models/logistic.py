@@ -17,7 +17,8 @@ from classifier.models.base import (
     row_weights,
     shares_from_log_odds,
 )
-from classifier.models.descent import Coding, Rows, descend
+from classifier.models.descent import Rows, descend
+from classifier.models.epochs import Coding
 from classifier.models.indicators import Indicators
 
 CURVES = ["train_cost", "train_accuracy", "validation_cost", "validation_accuracy"]
@@ -36,6 +37,9 @@ class GradientLogistic(TableClassifier):
     scaling : "minmax", "standard", or None for features that are scaled already
     l2 : float
         Adds l2 / 2 times the squared weights to what is minimised. The recorded costs leave it out.
+    leaps : bool
+        Cover many epochs at a time where the descent is smooth. That is about ten times as fast,
+        ends very near the same weights, and interpolates the history in between.
 
     Attributes
     ----------
@@ -52,12 +56,14 @@ class GradientLogistic(TableClassifier):
         scaling: str | None = "minmax",
         l2: float = 0.0,
         random_state: Any = 0,
+        leaps: bool = False,
     ) -> None:
         self.learning_rate = learning_rate
         self.epochs = epochs
         self.scaling = scaling
         self.l2 = l2
         self.random_state = random_state
+        self.leaps = leaps
 
     def fit(
         self,
@@ -89,6 +95,7 @@ class GradientLogistic(TableClassifier):
             float(self.learning_rate),
             float(self.l2),
             int(self.epochs),
+            bool(self.leaps),
             progress,
         )
         self.intercept_, self.coef_ = weights[:1], weights[np.newaxis, 1:]
