@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from classifier.compute import Progress, map_watched, thread_count
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.data.profile import yes_no_columns
-from classifier.data.split import INNER_FOLDS, make_folds, with_validation_set_aside
+from classifier.data.split import INNER_FOLDS, with_validation_set_aside
 from classifier.kinds.shelf import Shelf
 from classifier.kinds.training import Settings, Trainer
 from classifier.phrases import value_text
@@ -165,8 +165,7 @@ class ModelKind(ABC):
             fitted = self.refit(estimator, trainer, settings, fold[0], progress)
             return self.output(fitted, trainer.data(fold[1])[0]).scores
 
-        folds = make_folds(trainer.cohort, rows, INNER_FOLDS, trainer.seed)
-        folds = [fold for fold in folds if np.ptp(labels[fold[0]])]
+        folds = trainer.inner_folds
         if len(rows) > INNER_FOLDS * ENOUGH_ROWS and np.bincount(labels[rows]).min() > ENOUGH_ROWS:
             folds = folds[:1]
         parts = map_watched(predict, folds, thread_count(trainer.n_jobs), progress)
@@ -183,7 +182,7 @@ class ModelKind(ABC):
     ) -> Any:
         """The same model, fitted to some of the training rows."""
         split = with_validation_set_aside(trainer.cohort, rows, rows[:0], trainer.seed)
-        return self.fit(Trainer(trainer.cohort, split, trainer.seed, 1), settings, progress)
+        return self.fit(replace(trainer, split=split, n_jobs=1), settings, progress)
 
     def shares_with_gaps(self, estimator: Any, features: pd.DataFrame, drawn: Floats) -> Floats:
         """The shares of rows with gaps. `drawn` are their copies', as (rows, copies, classes)."""

@@ -26,10 +26,10 @@ class Finding(NamedTuple):
     sentence: str
 
 
-def unfitted(settings: Settings, seed: int) -> GradientLogistic:
+def unfitted(settings: Settings, seed: int, leaps: bool) -> GradientLogistic:
     """The estimator that the settings describe."""
     return GradientLogistic(
-        settings.learning_rate, settings.epochs, settings.scaling, settings.l2, seed
+        settings.learning_rate, settings.epochs, settings.scaling, settings.l2, seed, leaps
     )
 
 
@@ -112,7 +112,7 @@ def sweep(
 
     def descend(rate: float, progress: Progress) -> pd.DataFrame:
         longest = replace(settings, learning_rate=rate, epochs=SWEEP_EPOCHS[-1])
-        model = unfitted(longest, trainer.seed)
+        model = unfitted(longest, trainer.seed, trainer.takes_shortcuts)
         return model.fit(**given, progress=progress).history_.iloc[list(SWEEP_EPOCHS)]
 
     runs = map_watched(descend, SWEEP_RATES, thread_count(-1), progress)

@@ -17,10 +17,12 @@ from classifier.kinds.shelf import Shelf, require
 from classifier.kinds.training import Settings, Trainer
 from classifier.models import ID3Forest
 from classifier.models.forest.description import describe_path
+from classifier.models.forest.estimator import TRIAL_ROWS, TRIAL_TREES
 from classifier.models.forest.trees import NODE, Trees
 from classifier.phrases import as_class, counted, listed
 
 DEEPEST = 2**11  # questions on one path
+TRIAL_FORESTS = f"trial forests of up to {TRIAL_TREES} trees and {TRIAL_ROWS:,} rows"
 _MARGIN = 0.01  # keeps the log odds of a unanimous vote finite
 _NODE_ARRAYS = ("threshold", "child", "feature")
 
@@ -32,7 +34,8 @@ class Forest(ModelKind):
         return settings.trees, repr(settings.max_features)  # 1 is one feature, and 1.0 is all
 
     def fit(self, trainer: Trainer, settings: Settings, progress: Progress) -> ID3Forest:
-        rows, forest = trainer.split.learning, _unfitted(settings, trainer.seed, trainer.n_jobs)
+        rows = trainer.split.learning
+        forest = _unfitted(settings, trainer.seed, trainer.n_jobs, trainer.takes_shortcuts)
         groups, weights = trainer.cohort.groups[rows], trainer.weights(rows)
         return forest.fit(*trainer.without_gaps(rows), groups, progress, sample_weight=weights)
 
@@ -102,9 +105,10 @@ class Forest(ModelKind):
                 f"{estimator.shrinkage_:g} chosen by out-of-bag log loss."
             )
         tried = listed([str(m) for m in estimator.oob_error_by_m_.index])
-        search = (
-            f", chosen from {tried} by out-of-bag error" if settings.max_features == "oob" else ""
-        )
+        search = ""
+        if settings.max_features == "oob":
+            trials = f" in {TRIAL_FORESTS}" if estimator.quick_search else ""
+            search = f", chosen from {tried} by out-of-bag error{trials}"
         return (
             f"The random forest had {counted(settings.trees, 'unpruned ID3 tree')}, each grown on "
             "a bootstrap sample of patients by information gain, with "
@@ -124,6 +128,7 @@ class Forest(ModelKind):
         return {
             "categories": estimator.categories_,
             "max_features": estimator.max_features_,
+            "quick_search": estimator.quick_search,
             "shrinkage": estimator.shrinkage_,
             **{key: trees.nodes[key] for key in _NODE_ARRAYS},
             **{key: getattr(trees, key) for key in ("branches", "codes", "counts", "roots")},
@@ -134,7 +139,8 @@ class Forest(ModelKind):
         }
 
     def from_arrays(self, shelf: Shelf) -> ID3Forest:
-        forest = shelf.knowing_the_table(_unfitted(shelf.settings, shelf.seed, -1))
+        quick = bool(shelf.value("quick_search", bool | None))
+        forest = shelf.knowing_the_table(_unfitted(shelf.settings, shelf.seed, -1, quick))
         counts = shelf.array("counts", -1, shelf.n_classes, dtype=np.uint32)
         nodes = np.empty(len(counts), NODE)
         for key in _NODE_ARRAYS:
@@ -176,8 +182,8 @@ def _log_odds(risks: Floats) -> Floats:
     return logit(_of_disease(risks).clip(1e-4, 1 - 1e-4))
 
 
-def _unfitted(settings: Settings, seed: int, n_jobs: int) -> ID3Forest:
-    return ID3Forest(settings.trees, settings.max_features, True, n_jobs, seed, oob_score=True)
+def _unfitted(settings: Settings, seed: int, n_jobs: int, quick_search: bool) -> ID3Forest:
+    return ID3Forest(settings.trees, settings.max_features, True, n_jobs, seed, True, quick_search)
 
 
 def _whole(votes: Floats) -> list[int]:

@@ -17,7 +17,7 @@ from classifier.kinds.descent import descent_rows, judge_descent, unfitted
 from classifier.kinds.shelf import Shelf, require
 from classifier.kinds.training import Settings, Trainer
 from classifier.models import GradientLogistic
-from classifier.models.logistic import CURVES, SCALINGS
+from classifier.models.logistic import CURVES, SCALINGS, history_table
 from classifier.phrases import quoted
 
 SCORE_LIMIT = 15.0  # so that one mistyped value cannot bend the calibration
@@ -38,7 +38,9 @@ class Logistic(ModelKind):
         given = descent_rows(trainer, trainer.split.validation)
 
         def descend(scaling: str, progress: Progress) -> GradientLogistic:
-            model = unfitted(replace(settings, scaling=scaling), trainer.seed)
+            model = unfitted(
+                replace(settings, scaling=scaling), trainer.seed, trainer.takes_shortcuts
+            )
             return model.fit(**given, progress=progress)
 
         scalings = SCALINGS if settings.scaling == "auto" else (settings.scaling,)
@@ -91,11 +93,12 @@ class Logistic(ModelKind):
         scaling = "standardised" if estimator.scaling == "standard" else "min-max scaled"
         chosen = ", a choice made by validation cost" if settings.scaling == "auto" else ""
         penalty = f"an L2 penalty of {settings.l2:g}" if settings.l2 else "no penalty"
+        leaps = " Many epochs were taken at a time, by a second-order approximation."
         return (
             "Logistic regression was fitted by full-batch gradient descent on the mean "
             f"cross-entropy, for {settings.epochs:,} epochs at a learning rate of "
             f"{settings.learning_rate:g}, with {penalty}. Predictors were {scaling} on the "
-            f"training rows{chosen}."
+            f"training rows{chosen}.{leaps if estimator.leaps else ''}"
         )
 
     def describe(self, estimator: GradientLogistic, about: About) -> list[Block]:
@@ -133,19 +136,21 @@ class Logistic(ModelKind):
         return {
             "categories": estimator.categories_,
             "scaling": estimator.scaling,
+            "leaps": estimator.leaps,
             **{key: getattr(estimator, f"{key}_") for key in (*_TERM_ARRAYS, "coef", "intercept")},
             "history": estimator.history_.to_numpy(),
         }
 
     def from_arrays(self, shelf: Shelf) -> GradientLogistic:
-        model = shelf.knowing_the_table(unfitted(shelf.settings, shelf.seed))
+        leaps = bool(shelf.value("leaps", bool | None))
+        model = shelf.knowing_the_table(unfitted(shelf.settings, shelf.seed, leaps))
         size, model.scaling = len(model.term_columns()), shelf.value("scaling", str)
         for key in _TERM_ARRAYS:
             setattr(model, f"{key}_", shelf.array(key, size, finite=key != "scales"))
         require((model.scales_ > 0).all() and model.scaling in SCALINGS)
         model.coef_, model.intercept_ = shelf.array("coef", 1, size), shelf.array("intercept", 1)
         history = shelf.array("history", model.epochs + 1, len(CURVES), finite=False)
-        model.history_ = pd.DataFrame(history, columns=CURVES).rename_axis("epoch")
+        model.history_ = history_table(history)
         return model
 
 

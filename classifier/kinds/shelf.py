@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from classifier.data.roles import Roles
 from classifier.kinds.training import Settings
-from classifier.models.base import MAX_CATEGORIES, TableClassifier
+from classifier.models.base import TableClassifier
+from classifier.models.encoding import MAX_CATEGORIES
 
 Estimator = TypeVar("Estimator", bound=TableClassifier)
 

@@ -11,7 +11,7 @@ from classifier.comparison.recipe import Recipe
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.data.imputation import Imputer
-from classifier.data.split import Split, with_validation_set_aside
+from classifier.data.split import INNER_FOLDS, Split, make_folds, with_validation_set_aside
 from classifier.errors import InputError
 from classifier.models.base import require_number
 from classifier.models.logistic import SCALINGS
@@ -19,6 +19,7 @@ from classifier.models.logistic import SCALINGS
 MAX_EPOCHS = 100_000
 MAX_TREES = 2_000
 MAX_RATE = 1e6
+MANY_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -68,12 +69,21 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class Trainer:
-    """A cohort and its split, as a model may see them. It never hands out the test rows unasked."""
+    """A cohort and its split, as a model may see them. It never hands out the test rows unasked.
+
+    is_trial : whether its models are only judged and then dropped, as those of a fold are
+    """
 
     cohort: Cohort
     split: Split
     seed: int
     n_jobs: int = -1
+    is_trial: bool = False
+
+    @property
+    def takes_shortcuts(self) -> bool:
+        """Whether models may come close to their exact result, rather than reach it slowly."""
+        return self.is_trial or len(self.split.learning) > MANY_ROWS
 
     def data(self, rows: Integers) -> tuple[pd.DataFrame, Integers]:
         """The features and diagnoses of some rows."""
@@ -121,6 +131,12 @@ class Trainer:
     @property
     def class_sizes(self) -> tuple[int, ...]:
         return tuple(np.bincount(self.cohort.labels[self.split.learning]).tolist())
+
+    @cached_property
+    def inner_folds(self) -> list[tuple[Integers, Integers]]:
+        """Folds of the training rows, each with more than one class to learn from."""
+        folds = make_folds(self.cohort, self.split.learning, INNER_FOLDS, self.seed)
+        return [fold for fold in folds if np.ptp(self.cohort.labels[fold[0]])]
 
     @cached_property
     def imputer(self) -> Imputer:

@@ -13,7 +13,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from classifier.data.arrays import Floats, Integers
 from classifier.errors import InputError
-from classifier.models.encoding import MAX_CATEGORIES as MAX_CATEGORIES
 from classifier.models.encoding import encode_frame, forget_unused
 
 
@@ -91,28 +90,30 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @np.errstate(invalid="ignore")  # scikit-learn looks for infinity in a sum, which can overflow
     def _matrix(self, X: Any, reset: bool) -> Floats:
+        """scikit-learn's checks outlast a small fit, so they only see what they might refuse."""
         if isinstance(X, pd.DataFrame):
-            validate_data(self, X, reset=reset, skip_check_array=True)
+            self._check_names(X, reset)
             values, categories = encode_frame(X, None if reset else self.categories_)
             if reset:
                 self.categories_ = categories
-            return check_array(values, **_MATRIX_RULES)
+            return values if _is_sound(values) else check_array(values, **_MATRIX_RULES)
         if self.categories_:
             raise InputError("This model has categorical features. Pass a DataFrame.")
-        if not reset and self._is_ready(X):
+        is_unnamed = not reset and not hasattr(self, "feature_names_in_")
+        if is_unnamed and _is_sound(X) and X.shape[1:] == (self.n_features_in_,):
             return X
         return validate_data(self, X, reset=reset, **_MATRIX_RULES)
 
-    def _is_ready(self, X: Any) -> bool:
-        """Whether scikit-learn's checks would change nothing. They outlast a small prediction."""
-        return (
-            type(X) is np.ndarray
-            and X.dtype == np.float64
-            and X.shape[1:] == (self.n_features_in_,)
-            and len(X) > 0
-            and not hasattr(self, "feature_names_in_")
-            and not np.isinf(X).any()
-        )
+    def _check_names(self, table: pd.DataFrame, reset: bool) -> None:
+        names = table.columns.to_numpy(object)
+        if reset and table.columns.inferred_type == "string" and table.columns.is_unique:
+            self.feature_names_in_, self.n_features_in_ = names, len(names)
+        elif reset or not np.array_equal(names, getattr(self, "feature_names_in_", ())):
+            validate_data(self, table, reset=reset, skip_check_array=True)
+
+
+def _is_sound(X: Any) -> bool:
+    return type(X) is np.ndarray and X.dtype == np.float64 and X.size > 0 and not np.isinf(X).any()
 
 
 _MATRIX_RULES: dict[str, Any] = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}

@@ -136,9 +136,9 @@ def _tile(
     cells = buffer[-buffer.ctypes.data % 64 // buffer.itemsize :][: len(buffer) - 64]
     cells = cells.reshape(n_tiles, n_columns, TILE)
     cells[:, 0] = 1
-    for row in range(TILE):
-        rows = values[row::TILE]
-        cells[: len(rows), 1 : values.shape[1] + 1, row] = rows
+    by_row, whole = cells[:, 1 : values.shape[1] + 1].transpose(0, 2, 1), n_rows // TILE
+    by_row[:whole] = values[: whole * TILE].reshape(by_row[:whole].shape)
+    by_row[whole:, : n_rows % TILE] = values[whole * TILE :]
     signs: NDArray[Any] = np.zeros(n_tiles * TILE, precision)
     signs[:n_rows] = 2 * labels - 1
     shares = np.zeros((0 if counts is None else n_tiles, TILE))

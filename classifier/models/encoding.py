@@ -21,12 +21,11 @@ def encode_frame(
     table: pd.DataFrame, categories: Categories | None
 ) -> tuple[NDArray[np.float64], Categories]:
     """The matrix, and the categories of each column that has them: found here, unless given."""
-    if categories is None:
-        columns = np.flatnonzero(~numeric_columns(table)).tolist()
-        if any(dtype == np.object_ for dtype in table.dtypes):
-            columns = np.flatnonzero(~numeric_columns(table.infer_objects())).tolist()
-    else:
-        columns = list(categories)
+    columns = (
+        np.flatnonzero(~numeric_columns(table)).tolist() if categories is None else [*categories]
+    )
+    if columns and categories is None and any(dtype == np.object_ for dtype in table.dtypes):
+        columns = np.flatnonzero(~numeric_columns(table.infer_objects())).tolist()
     if not columns:
         return _numbers(table), {}
     values, found = np.empty(table.shape, order="F"), {}

@@ -21,7 +21,7 @@ from classifier.models.descent import Rows, descend
 from classifier.models.epochs import Coding
 from classifier.models.indicators import Indicators
 
-CURVES = ["train_cost", "train_accuracy", "validation_cost", "validation_accuracy"]
+CURVES = pd.Index(["train_cost", "train_accuracy", "validation_cost", "validation_accuracy"])
 SCALINGS = ("minmax", "standard")
 MOST_WRITTEN_OUT = 6  # categories in one column
 
@@ -99,7 +99,7 @@ class GradientLogistic(TableClassifier):
             progress,
         )
         self.intercept_, self.coef_ = weights[:1], weights[np.newaxis, 1:]
-        self.history_ = pd.DataFrame(history, columns=CURVES).rename_axis("epoch")
+        self.history_ = history_table(history)
         return self
 
     def decision_function(self, X: Any) -> Floats:
@@ -229,6 +229,11 @@ class GradientLogistic(TableClassifier):
 
     def _shares(self, values: Floats) -> Floats:
         return shares_from_log_odds(self._scores(values))
+
+
+def history_table(history: Floats) -> pd.DataFrame:
+    """The four curves by epoch."""
+    return pd.DataFrame(history, pd.RangeIndex(len(history), name="epoch"), CURVES, copy=False)
 
 
 def _means(numbers: Floats, counts: Floats | None) -> Floats:

@@ -41,7 +41,11 @@ def learning_curve(
     def measure(task: tuple[float, Integers, Integers], progress: Progress) -> dict[str, float]:
         share, learning, held_out = task
         inner = Trainer(
-            cohort, with_validation_set_aside(cohort, learning, held_out, seed), seed, 1
+            cohort,
+            with_validation_set_aside(cohort, learning, held_out, seed),
+            seed,
+            1,
+            is_trial=True,
         )
         features, truth = inner.data(held_out)
         point = {"share": share, "rows": len(learning)}

@@ -190,7 +190,7 @@ class FittedModel:
     """A kind with its estimator, calibration and threshold.
 
     default : the threshold that holds until the user sets one
-    losses : by training row, the log loss out of sample; not kept in a file
+    losses : by row of the cohort, the log loss out of sample or else NaN; not kept in a file
     """
 
     kind: ModelKind
@@ -198,7 +198,7 @@ class FittedModel:
     calibration: Calibration
     threshold: Threshold = OWN_RULE
     default: Threshold = OWN_RULE
-    losses: pd.Series | None = None
+    losses: Floats | None = None
 
     def __repr__(self) -> str:
         return f"<FittedModel: {self.kind.title}>"
@@ -226,8 +226,9 @@ class FittedModel:
         by_risk = kind.is_calibrated or min(prevalence, 1 - prevalence) < RARE
         default = AT_PREVALENCE if by_risk else OWN_RULE
         log_odds = calibration.output(Raw(scores, scores)).log_odds[:, 0]
-        losses = pd.Series(-log_expit(np.where(labels == 1, log_odds, -log_odds)), rows)
-        losses *= 1 if weights is None else weights
+        losses = np.full(len(trainer.cohort.labels), np.nan)
+        losses[rows] = -log_expit(np.where(labels == 1, log_odds, -log_odds))
+        losses[rows] *= 1 if weights is None else weights
         return cls(kind, estimator, calibration, default, default, losses)
 
     @classmethod

@@ -43,12 +43,12 @@ def recommend(models: Mapping[str, FittedModel], patients: Integers) -> Recommen
 
 def _clear_gain(usual: FittedModel, other: FittedModel, patients: Integers) -> float:
     """By what share the other's log loss is lower, or 0 if that is slight or could be chance."""
-    if usual.losses is None or other.losses is None or other.kind.caution(other.estimator):
+    if usual.losses is None or other.losses is None:
         return 0.0
-    ours, theirs = usual.losses.align(other.losses, join="inner")
-    if len(ours) < 20:
+    rows = np.flatnonzero(~np.isnan(usual.losses - other.losses))
+    gains = usual.losses[rows] - other.losses[rows]
+    if len(rows) < 20 or gains.mean() <= 0 or other.kind.caution(other.estimator):
         return 0.0
-    gains = (ours - theirs).to_numpy()
-    error = patient_error((gains - gains.mean()) / len(gains), patients[ours.index])
-    share = gains.mean() / ours.mean()
+    error = patient_error((gains - gains.mean()) / len(gains), patients[rows])
+    share = gains.mean() / usual.losses[rows].mean()
     return float(np.where(gains.mean() > CLEAR * error and share >= WORTHWHILE, share, 0))

@@ -118,7 +118,7 @@ class Folds:
         held_out = next(fold.rows for fold in self.repeats[repeat] if row in fold.rows)
         learning = np.setdiff1d(self.cohort.usable, held_out)
         split = with_validation_set_aside(self.cohort, learning, held_out, self.seed)
-        trainer = Trainer(self.cohort, split, self.seed)
+        trainer = Trainer(self.cohort, split, self.seed, is_trial=True)
         fitted = fit_all(trainer, self.settings, progress)
         choice = recommend(fitted, self.cohort.groups)
         design = Design.of_training(trainer, SplitPlan(seed=self.seed), self.settings)
@@ -197,7 +197,9 @@ def fit_folds(
     def fit(fold: tuple[Integers, Integers], progress: Progress) -> Fold:
         split = with_validation_set_aside(cohort, *fold, seed)
         return _fit_fold(
-            Trainer(cohort, split, seed, 1 if side_by_side else -1), settings, progress
+            Trainer(cohort, split, seed, 1 if side_by_side else -1, is_trial=True),
+            settings,
+            progress,
         )
 
     with one_blas_thread():

@@ -24,6 +24,7 @@ from classifier.models.forest.trees import Trees, join
 TREE_ROWS_PER_TASK = 200_000
 ROWS_PER_BLOCK = 1024
 USUAL_SHRINKAGE = 30.0
+TRIAL_TREES, TRIAL_ROWS = 15, 20_000
 
 
 class _Training(NamedTuple):
@@ -35,6 +36,20 @@ class _Training(NamedTuple):
     seeds: NDArray[np.uint64]
     weights: Floats
 
+    def for_trials(self) -> "_Training":
+        """The first few trees, and of a long table a random part."""
+        few = self._replace(draws=self.draws[:TRIAL_TREES], seeds=self.seeds[:TRIAL_TREES])
+        if len(self.values) <= TRIAL_ROWS:
+            return few
+        random = np.random.default_rng(self.seeds[0])
+        rows = np.sort(random.choice(len(self.values), TRIAL_ROWS, replace=False))
+        bins, labels = self.sample.bins.take(rows, axis=1), self.sample.labels[rows]
+        sample = self.sample._replace(bins=bins, by_row=bins_by_row(bins), labels=labels)
+        values = np.asfortranarray(self.values[rows])
+        return _Training(
+            sample, values, few.draws.take(rows, axis=1), few.seeds, self.weights[rows]
+        )
+
 
 class ID3Forest(TableClassifier):
     """Unpruned ID3 trees on bootstrap samples, with M features drawn at each node.
@@ -45,6 +60,9 @@ class ID3Forest(TableClassifier):
         M. "oob" tries a ladder of values and keeps the lowest out-of-bag error.
     oob_score : bool
         Measure the out-of-bag error even where M is set.
+    quick_search : bool
+        Try the values of M on 15 trees and at most 20,000 rows, and grow only the best in full.
+        `oob_error_by_m_` then holds the errors of those trials.
 
     Attributes
     ----------
@@ -70,6 +88,7 @@ class ID3Forest(TableClassifier):
         n_jobs: int | None = -1,
         random_state: Any = 0,
         oob_score: bool = False,
+        quick_search: bool = False,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_features = max_features
@@ -77,6 +96,7 @@ class ID3Forest(TableClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.oob_score = oob_score
+        self.quick_search = quick_search
 
     def fit(
         self,
@@ -158,7 +178,7 @@ class ID3Forest(TableClassifier):
     def _grow(self, training: _Training, n_drawn: int, progress: Progress) -> Trees:
         sample, values, draws, seeds, _ = training
         threads = thread_count(self.n_jobs)
-        tasks = even_spans(self.n_estimators, TREE_ROWS_PER_TASK // len(values) + 1, threads)
+        tasks = even_spans(len(seeds), TREE_ROWS_PER_TASK // len(values) + 1, threads)
 
         def grow(span: slice) -> Trees:
             return grow_trees(sample, len(self.classes_), draws[span], n_drawn, seeds[span])
@@ -168,26 +188,36 @@ class ID3Forest(TableClassifier):
         return trees
 
     def _keep_best(self, training: _Training, candidates: list[int], progress: Progress) -> None:
+        tried = training.for_trials() if self.quick_search and len(candidates) > 1 else training
+        # The work of each forest, and last that of growing the best one in full.
+        last = (
+            0 if tried is training else np.mean(candidates) * training.draws.size / tried.draws.size
+        )
+        ends = np.cumsum([0, *candidates]) / (sum(candidates) + last)
         errors: dict[int, float] = {}
-        ends = np.cumsum([0, *candidates]) / sum(candidates)
         for n_drawn, start, end in zip(candidates, ends, ends[1:], strict=False):
-            trees = self._grow(training, n_drawn, stage(progress, start, end))
-            shares, curve, risks = self._out_of_bag(training, trees, len(candidates) == 1)
-            error = curve.iloc[-1]
-            if not errors or error < errors[self.max_features_]:
+            trees = self._grow(tried, n_drawn, stage(progress, start, end))
+            if len(candidates) > 1:
+                errors[n_drawn] = self._out_of_bag(tried, trees, False)[1][-1]
+            if n_drawn == candidates[0] or errors[n_drawn] < errors[self.max_features_]:
                 self.max_features_, self.trees_ = n_drawn, trees
-                self.oob_decision_function_, self.oob_error_by_trees_ = shares, curve
-            errors[n_drawn] = error
+        if tried is not training:
+            self.trees_ = self._grow(training, self.max_features_, stage(progress, ends[-1], 1))
+        # One more walk costs less than the risks of every candidate.
+        self.oob_decision_function_, curve, risks = self._out_of_bag(training, self.trees_, True)
+        sizes = pd.RangeIndex(1, self.n_estimators + 1, name="trees")
+        self.oob_error_by_trees_ = pd.Series(curve, sizes, name="error")
+        errors.setdefault(self.max_features_, curve[-1])
         self.oob_error_by_m_ = pd.Series(errors, name="error").rename_axis("M")
-        if len(candidates) > 1:  # one more walk costs less than the risks of every candidate
-            risks = self._out_of_bag(training, self.trees_, True)[2]
         self.shrinkage_, self.oob_risks_ = _best_shrinkage(
             risks, training.sample.labels, training.weights
         )
 
     def _out_of_bag(
         self, training: _Training, trees: Trees, with_risks: bool
-    ) -> tuple[Floats, pd.Series, Floats]:
+    ) -> tuple[Floats, Floats, Floats]:
+        """The shares of the votes, the error after each tree, and the risks."""
+
         def tally(span: slice) -> tuple[Floats, Floats, Floats]:
             values, draws = training.values[span].copy(), training.draws[:, span].copy()
             labels, weights = training.sample.labels[span], training.weights[span]
@@ -198,8 +228,7 @@ class ID3Forest(TableClassifier):
         votes, changes, risks = map(np.concatenate, zip(*tallies, strict=True))
         judged, wrong = changes.reshape(len(blocks), -1, 2).sum(axis=0).cumsum(axis=0).T
         with np.errstate(invalid="ignore"):  # NaN until some tree has left a row out
-            sizes = pd.RangeIndex(1, self.n_estimators + 1, name="trees")
-            curve = pd.Series((wrong / judged).clip(0, 1), sizes, name="error")
+            curve = (wrong / judged).clip(0, 1)
             return _as_shares(votes), curve, risks / votes.sum(axis=1, keepdims=True)
 
     def _shares(self, values: Floats) -> Floats:
