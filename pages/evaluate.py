@@ -13,8 +13,9 @@ head.title("Evaluate", anchor=False, width="content")
 study = space.study()
 with head:
     way = estimates.choose_way(study)
+    status = st.container()
 
-if judged := estimates.judge(space, study, way):
+if judged := estimates.judge(space, study, way, status):
     evaluation = judged.evaluation
     views = {
         "Answer": lambda: results.show_answer(space, study, evaluation),

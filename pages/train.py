@@ -21,3 +21,4 @@ if not space.trainer().cohort.classes.two_groups:
     st.info(breakdown.NEEDS_TWO_GROUPS)
 show.note("Test results are kept off this page, so that the settings are not tuned to them.")
 show.next_step("See how good the models are", "evaluate")
+space.look_ahead()

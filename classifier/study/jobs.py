@@ -27,7 +27,7 @@ class Job:
         self.paused_work: Work | None = None
         self._work: Work | None = work
         self._value: Any = None
-        self._error: BaseException | None = None
+        self.error: BaseException | None = None
         if label is None:
             self._run(work)
         else:
@@ -44,8 +44,8 @@ class Job:
     def result(self) -> Any:
         """Wait for the work, and return its value or raise its error."""
         self.done.wait()
-        if self._error:
-            raise self._error.with_traceback(self._origin)
+        if self.error:
+            raise self.error.with_traceback(self._origin)
         return self._value
 
     def _run(self, work: Work) -> None:
@@ -54,7 +54,7 @@ class Job:
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # a panic in a Rust library is no Exception
-            self._error = error if isinstance(error, Exception) else RuntimeError(type(error))
+            self.error = error if isinstance(error, Exception) else RuntimeError(type(error))
             self._origin = error.__traceback__
         self._work = None
         self.done.set()

@@ -1,5 +1,6 @@
 """The one way from choices to results, for Python and the pages alike. Each is computed once."""
 
+import time
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -17,15 +18,17 @@ from classifier.kinds.training import Settings
 from classifier.study import external
 from classifier.study.choices import Choices
 from classifier.study.groundwork import Groundwork
-from classifier.study.jobs import Job, Jobs
+from classifier.study.jobs import Job, Jobs, Work
 from classifier.study.model import FittedModel
 from classifier.study.source import Source
 from classifier.study.study import Study
 from classifier.study.study_file import Record
-from classifier.study.validation import Folds, fit_folds
+from classifier.study.validation import Folds, Validation
 
 if TYPE_CHECKING:  # its libraries are slow to import, and wait until they are needed
     from classifier.comparison.results import Comparison
+
+HEAD_START = 0.3  # seconds for which work that may never be needed leaves the cores to the page
 
 
 class Session(Groundwork):
@@ -44,6 +47,7 @@ class Session(Groundwork):
         return kinds_for(len(self.trainer().cohort.classes.names), self.settings())
 
     def start_training(self) -> None:
+        self._stop_outdated_folds()
         for kind in self.kinds():
             self._start_fit(kind)
 
@@ -91,7 +95,10 @@ class Session(Groundwork):
             return saved
         developed, label = self._developed(), "Refitting on all patients"
         final = self.compute("final", developed, label, developed.refitted_on_everyone)
-        folds = None if developed.design.selected_from else self.folds()
+        folds = None
+        if not developed.design.selected_from:  # the models are of use before their figures are in
+            self.start_folds()
+            folds = self.folds() if self.has_cross_validated() else None
         return self.compute("carried", (final, folds), None, lambda _: replace(final, folds=folds))
 
     def _start_fit(self, kind: ModelKind) -> Job:
@@ -144,13 +151,41 @@ class Session(Groundwork):
 
     # The evaluations
 
-    def folds(self) -> Folds:
-        return self.compute(
-            "folds", self._folds_key(), "Cross-validating", partial(fit_folds, *self._folds_key())
-        )
+    def validation(self) -> Validation:
+        self._stop_outdated_folds()
+        key = self._validation_key()
+        return self.jobs.start("validation", key, None, lambda _: Validation(*key)).result()
 
-    def cross_validation(self) -> Evaluation:
-        folds, chosen = self.folds(), self.choices.thresholds
+    def repeats(self) -> int:
+        return self.choices.repeats or self.validation().usual_repeats
+
+    def start_folds(self) -> Job:
+        """Cross-validate in the background."""
+        validation, repeats = self.validation(), self.repeats()
+        self.jobs.forget("first repeat")
+        work = partial(validation.fit, repeats)
+        return self.jobs.start("folds", (validation, repeats), "Cross-validating", work)
+
+    def look_ahead(self) -> None:
+        """On a small table, fit the first repeat before it is asked for."""
+        with suppress(InputError):  # the Evaluate page says why
+            validation = self.validation()
+            if validation.usual_repeats > 2 and not self.jobs.latest("folds"):
+                work = partial(_after_a_moment, partial(validation.fit, 1))
+                self.jobs.start("first repeat", validation, "Cross-validating", work)
+
+    def folds(self) -> Folds:
+        """All repeats, once they are in."""
+        folds = self.folds_so_far()
+        return folds if folds and self.has_cross_validated() else self._wait(self.start_folds())
+
+    def folds_so_far(self) -> Folds | None:
+        """The repeats that are in. Starts no work."""
+        return self.validation().so_far(self.repeats())
+
+    def cross_validation(self, folds: Folds | None = None) -> Evaluation:
+        """The figures of some repeats, by default of all."""
+        folds, chosen = folds or self.folds(), self.choices.thresholds
         thresholds = chosen if folds.cohort.classes.two_groups else {}
         return self.compute(
             "cross-validation",
@@ -160,11 +195,25 @@ class Session(Groundwork):
         )
 
     def has_cross_validated(self) -> bool:
-        return bool(self.source and self.jobs.finished("folds", self._folds_key()))
+        if not (self.source and self.jobs.finished("validation", self._validation_key())):
+            return False
+        folds = self.folds_so_far()
+        return folds is not None and len(folds.repeats) == self.repeats()
 
-    def _folds_key(self) -> tuple[Any, ...]:
-        effort = self.choices.repeats, self.choices.folds
-        return self.trainer().cohort, *effort, self.settings(), self.choices.plan.seed
+    def awaits_folds(self) -> bool:
+        """Whether the study is final, and has no figures yet."""
+        study = self.study()
+        return (
+            bool(self.source) and study.design.final and not (study.folds or study.saved_summaries)
+        )
+
+    def _validation_key(self) -> tuple[Cohort, int | None, Settings, int]:
+        return self.trainer().cohort, self.choices.folds, self.settings(), self.choices.plan.seed
+
+    def _stop_outdated_folds(self) -> None:
+        if not self.jobs.find("validation", self._validation_key()):
+            self.jobs.forget("folds")
+            self.jobs.forget("first repeat")
 
     def external_patients(self, source: Source) -> Newcomers:
         design = self.study().design
@@ -209,6 +258,9 @@ class Session(Groundwork):
     def with_record(self) -> Study:
         """The study in use, together with the choices and the notes that led to it."""
         study = self.study()
+        if self.awaits_folds():
+            self.jobs.forget_stopped(but=["comparison"])
+            study = replace(study, folds=self.folds())
         record = replace(study.record, choices=replace(self.choices, plan=study.design.plan))
         if self.source:
             other = self.external_source.table if self.external_source else None
@@ -223,6 +275,12 @@ class Session(Groundwork):
 
             study = replace(study, record=replace(study.record, comparison=to_json(comparison)))
         return study.to_bytes(*self.other_evaluations(), with_patients=with_patients)
+
+
+def _after_a_moment(work: Work, progress: Progress) -> Any:
+    time.sleep(HEAD_START)
+    progress(0)
+    return work(progress)
 
 
 def train(

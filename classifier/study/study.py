@@ -36,7 +36,7 @@ from classifier.study.model import (
 from classifier.study.recommendation import recommend
 from classifier.study.study_file import Record
 from classifier.study.summary import Summary, summarise
-from classifier.study.validation import Folds, fit_folds
+from classifier.study.validation import Folds, Validation
 
 Columns = Mapping[str, str | int | None] | None
 
@@ -265,9 +265,8 @@ class Study(Predictor):
         cohort, design, choices = self.data()[0], self.design, self.record.choices
         if cohort.selected_from:
             return None
-        return fit_folds(
-            cohort, choices.repeats, choices.folds, design.settings, design.plan.seed, progress
-        )
+        validation = Validation(cohort, choices.folds, design.settings, design.plan.seed)
+        return validation.fit(choices.repeats, progress)
 
     def with_table(self, table: pd.DataFrame, progress: Progress = unwatched) -> "Study":
         """Give a reopened study its patients back."""

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from classifier.compute import Progress, map_watched, thread_count, unwatched
+from classifier.compute import Progress, map_watched, stage, thread_count, unwatched
 from classifier.data.arrays import Integers
 from classifier.data.cohort import Cohort
 from classifier.data.follow_up import FollowUp
@@ -49,6 +49,7 @@ from classifier.study.recommendation import recommend
 
 # Up to so many cells: so many folds, so many repeats. Larger tables gain less from repeating.
 _EFFORT = [(60_000, 10, 5), (300_000, 5, 2), (3_000_000, 5, 1), (np.inf, 3, 1)]
+SIDE_BY_SIDE_CELLS = 1_000_000
 
 
 class Fold(NamedTuple):
@@ -152,7 +153,7 @@ def cross_validate(
     names = [kind.name for kind in kinds_for(len(cohort.classes.names), settings)]
     chosen = checked_thresholds(thresholds or {}, names, cohort.classes.two_groups)
     seed = SplitPlan(seed=seed).seed
-    return fit_folds(cohort, repeats, folds, settings, seed, progress).evaluate(chosen)
+    return Validation(cohort, folds, settings, seed).fit(repeats, progress).evaluate(chosen)
 
 
 def default_effort(cohort: Cohort) -> tuple[int, int]:
@@ -162,50 +163,70 @@ def default_effort(cohort: Cohort) -> tuple[int, int]:
     )
 
 
-def fit_folds(
-    cohort: Cohort,
-    repeats: int | None,
-    folds: int | None,
-    settings: Settings,
-    seed: int,
-    progress: Progress,
-) -> Folds:
-    """A class with fewer patients than `folds` lowers their number, so every fold has some."""
-    if cohort.selected_from:
-        raise InputError(
-            "These features were selected on the training rows, which cross-validation would test "
-            "on, so it would flatter them. Use the test rows or an external file, or go back to "
-            "all features."
-        )
-    usual_folds, usual_repeats = default_effort(cohort)
-    folds, repeats = (
-        usual_folds if folds is None else folds,
-        usual_repeats if repeats is None else repeats,
-    )
-    require_number("folds", folds, 2, whole=True)
-    require_number("repeats", repeats, 1, whole=True)
-    require_patients(cohort, cohort.usable, 3, "to train and test in every fold")
-    folds = min(folds, int(patients_by_class(cohort, cohort.usable).min()))
-    tasks = [
-        fold
-        for repeat in range(repeats)
-        for fold in make_folds(cohort, cohort.usable, folds, seed + repeat)
-    ]
-    # Many small folds share the cores best; a few large ones would multiply the memory.
-    side_by_side = len(tasks) >= 10
+class Validation:
+    """A cross-validation as it grows. No fold is fitted twice, however often the work is stopped.
 
-    def fit(fold: tuple[Integers, Integers], progress: Progress) -> Fold:
-        split = with_validation_set_aside(cohort, *fold, seed)
-        return _fit_fold(
-            Trainer(cohort, split, seed, 1 if side_by_side else -1, is_trial=True),
-            settings,
-            progress,
-        )
+    A class with fewer patients than `folds` lowers their number, so every fold has some.
+    """
 
-    with one_blas_thread():
-        fitted = map_watched(fit, tasks, thread_count(-1 if side_by_side else 1), progress)
-    by_repeat = [fitted[start : start + folds] for start in range(0, len(fitted), folds)]
-    return Folds(cohort, settings, seed, by_repeat)
+    def __init__(self, cohort: Cohort, folds: int | None, settings: Settings, seed: int) -> None:
+        if cohort.selected_from:
+            raise InputError(
+                "These features were selected on the training rows, which cross-validation would "
+                "test on, so it would flatter them. Use the test rows or an external file, or go "
+                "back to all features."
+            )
+        usual_folds, self.usual_repeats = default_effort(cohort)
+        folds = usual_folds if folds is None else folds
+        require_number("folds", folds, 2, whole=True)
+        require_patients(cohort, cohort.usable, 3, "to train and test in every fold")
+        self.cohort, self.settings, self.seed = cohort, settings, seed
+        self.n_folds = min(folds, int(patients_by_class(cohort, cohort.usable).min()))
+        self._fitted: dict[int, list[Fold | None]] = {}  # by repeat
+        self._first: dict[int, Folds] = {}  # so that the same repeats are always one object
+
+    def fit(self, repeats: int | None, progress: Progress) -> Folds:
+        """The first `repeats`, or as many as suit the table."""
+        repeats = self.usual_repeats if repeats is None else repeats
+        require_number("repeats", repeats, 1, whole=True)
+        cohort, seed = self.cohort, self.seed
+        divisions = [
+            make_folds(cohort, cohort.usable, self.n_folds, seed + repeat)
+            for repeat in range(repeats)
+        ]
+        for repeat, division in enumerate(divisions):
+            self._fitted.setdefault(repeat, [None] * len(division))
+        tasks = [
+            (repeat, number)
+            for repeat in range(repeats)
+            for number, fold in enumerate(self._fitted[repeat])
+            if fold is None
+        ]
+        # Folds side by side share the cores best, but large ones would multiply the memory.
+        side_by_side = cohort.features.size <= SIDE_BY_SIDE_CELLS
+
+        def fit(task: tuple[int, int], progress: Progress) -> None:
+            repeat, number = task
+            split = with_validation_set_aside(cohort, *divisions[repeat][number], seed)
+            trainer = Trainer(cohort, split, seed, 1 if side_by_side else -1, is_trial=True)
+            self._fitted[repeat][number] = _fit_fold(trainer, self.settings, progress)
+
+        left = stage(progress, 1 - len(tasks) / sum(map(len, divisions)), 1)
+        with one_blas_thread():
+            map_watched(fit, tasks, thread_count(-1 if side_by_side else 1), left)
+        folds = self.so_far(repeats)
+        assert folds
+        return folds
+
+    def so_far(self, most: int) -> Folds | None:
+        """The first repeats, as far as they are whole."""
+        repeats: list[list[Fold]] = []
+        while len(repeats) < most and (folds := self._fitted.get(len(repeats))):
+            if len(whole := [fold for fold in folds if fold]) < len(folds):
+                break
+            repeats.append(whole)
+        found = Folds(self.cohort, self.settings, self.seed, repeats)
+        return self._first.setdefault(len(repeats), found) if repeats else None
 
 
 def with_baseline(

@@ -183,3 +183,33 @@ def test_memory_follows_the_cells_not_the_categories():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10 * codes.nbytes
+
+
+@given(
+    st.integers(20, 300),
+    st.floats(0.01, 1),
+    st.sampled_from([0, 0.001, 0.5]),
+    st.sampled_from(["minmax", "standard"]),
+    st.integers(0, 2**31),
+)
+def test_leaps_end_where_single_epochs_do(n_rows, rate, l2, scaling, seed):
+    random = np.random.default_rng(seed)
+    X = pd.DataFrame(random.lognormal(size=(n_rows, 5))).add_prefix("x")
+    X["site"] = random.choice([*"abcdefghi"], n_rows)
+    y = (X["x0"] + random.normal(size=n_rows)).rank() > n_rows / 2
+    weights, epochs = random.uniform(0.5, 2, n_rows), int(random.integers(0, 3000))
+    exact, leaping = (
+        GradientLogistic(rate, epochs, scaling, l2, leaps=leaps).fit(
+            X, y, X, y, sample_weight=weights
+        )
+        for leaps in (False, True)
+    )
+    np.testing.assert_allclose(leaping.predict_proba(X), exact.predict_proba(X), atol=0.002)
+    costs = ["train_cost", "validation_cost"]
+    np.testing.assert_allclose(leaping.history_[costs], exact.history_[costs], atol=0.005)
+
+
+def test_leaps_do_not_smooth_a_diverging_descent_away():
+    X, y = np.random.default_rng(0).normal(size=(200, 3)), np.arange(200) % 2
+    costs = GradientLogistic(30, 500, leaps=True).fit(X, y).history_["train_cost"]
+    assert costs[400:].min() > 1.5 * np.log(2)

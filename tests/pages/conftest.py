@@ -1,10 +1,14 @@
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 import app
+from classifier.study import validation
+from classifier.study.session import Session
+from classifier.ui.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]
 
@@ -82,8 +86,30 @@ def entry(tmp_path_factory):
     return folder / "entry.py"
 
 
+def _folds_at_once(space):
+    job = Session.start_folds(space)
+    assert job.done.wait(100)
+    return job
+
+
+@pytest.fixture
+def folds_may_finish(new_user, monkeypatch):
+    """Pages wait for no fold, and each fold waits for a release of this semaphore."""
+    permits, fit = threading.Semaphore(0), validation._fit_fold
+    monkeypatch.delattr(Workspace, "start_folds")
+    monkeypatch.setattr("classifier.ui.waiting.first_result", lambda job, so_far: so_far())
+    monkeypatch.setattr(validation, "thread_count", lambda _: 1)
+    monkeypatch.setattr(
+        validation, "_fit_fold", lambda *given: permits.acquire(timeout=100) and fit(*given)
+    )
+    yield permits
+    permits.release(1000)
+
+
 @pytest.fixture
 def new_user(entry, monkeypatch):
+    monkeypatch.setattr(Workspace, "start_folds", _folds_at_once, raising=False)
+    monkeypatch.setattr(Workspace, "look_ahead", lambda space: None)
     monkeypatch.setattr("classifier.ui.waiting.QUIET_SECONDS", 100)
     # Beside a pages folder, AppTest would skip the entry script, as st.App never does.
     monkeypatch.setattr(

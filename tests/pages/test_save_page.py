@@ -1,14 +1,12 @@
 """The Save and report page offers what can be made, and says why not where it cannot."""
 
 import io
-import threading
 
 import numpy as np
 import pytest
 from docx import Document
 
 import classifier as c
-from classifier.study import session
 
 
 @pytest.fixture
@@ -32,17 +30,12 @@ def test_the_first_screen_shows_three_steps_until_a_table_is_loaded(user, clinic
 
 
 def test_files_are_on_offer_during_the_cross_validation_and_wait_for_it(
-    user, clinic, offered, monkeypatch
+    user, clinic, offered, folds_may_finish
 ):
     quick(user, clinic).space.study()
-    release, fit_folds = threading.Event(), session.fit_folds
-    monkeypatch.setattr(session, "fit_folds", lambda *given: release.wait() and fit_folds(*given))
-    monkeypatch.setattr("classifier.ui.waiting.QUIET_SECONDS", 0.2)
-    try:
-        assert "waits for the cross-validation" in user.go("report").text
-        assert c.load(io.BytesIO(offered["Download the study file"]())).cohort is None
-    finally:
-        release.set()
+    assert "waits for this" in user.go("report").app.get("progress")[0].proto.text
+    assert c.load(io.BytesIO(offered["Download the study file"]())).cohort is None
+    folds_may_finish.release(3)
     for label in ("Download the calculator", "Download the nomogram", "Download the report"):
         assert "3-fold cross-validation" in offered[label]().decode()
     assert Document(io.BytesIO(offered["Manuscript for Word"]())).tables

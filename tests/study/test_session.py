@@ -151,3 +151,14 @@ def test_the_winner_is_an_ordinary_model_saved_as_its_recipe(clinic):
     opened = c.load(io.BytesIO(c.load(io.BytesIO(study.to_bytes())).to_bytes()))
     assert "winner" not in opened.models
     pd.testing.assert_frame_equal(opened.with_table(clinic).classify(clinic), results)
+
+
+def test_looking_ahead_fits_a_repeat_that_is_used_only_under_its_own_settings(clinic):
+    session, quick = Session(Jobs()), c.Settings(epochs=200, trees=10)
+    session.settled = c.Cohort.from_table(clinic)
+    session.choose(folds=3, repeats=2, settings=quick)
+    session.look_ahead()
+    first = session.jobs.latest("first repeat").result()
+    assert session.folds().repeats[0][0] is first.repeats[0][0]
+    session.change("settings", trees=11)
+    assert session.folds_so_far() is None

@@ -10,7 +10,7 @@ from classifier.evaluation.wording import verdict
 from classifier.kinds import KINDS, descent
 from classifier.kinds.training import Trainer
 from classifier.study.learning_curve import learning_curve
-from classifier.study.validation import default_effort, fit_folds
+from classifier.study.validation import Validation, default_effort
 
 QUICK = c.Settings(epochs=300, trees=40)
 
@@ -39,7 +39,9 @@ def test_that_leak_test_would_notice_patients_on_both_sides():
 
 def test_a_held_out_fold_shapes_nothing_that_judges_it(clinic):
     def first_fold(table):
-        return fit_folds(c.Cohort.from_table(table), 1, 4, QUICK, 0, lambda _: None).repeats[0][0]
+        return (
+            Validation(c.Cohort.from_table(table), 4, QUICK, 0).fit(1, lambda _: None).repeats[0][0]
+        )
 
     fold = first_fold(clinic)
     clinic.loc[fold.rows[1:], ["age", "marker"]] *= 50

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from classifier.blocks import Bullets, Heading, Table
 from classifier.data.matching import Answers, Newcomers
@@ -16,8 +17,8 @@ from classifier.study import mistakes
 from classifier.study.external import EXTERNAL as EXTERNAL_TITLE
 from classifier.study.source import Source
 from classifier.study.study import Study
-from classifier.study.validation import default_effort
-from classifier.ui import show, widgets
+from classifier.study.validation import Folds, default_effort
+from classifier.ui import show, waiting, widgets
 from classifier.ui.escaping import md
 from classifier.ui.panels import lookup, second_file
 from classifier.ui.panels.matching import Matching
@@ -62,7 +63,8 @@ def choose_way(study: Study) -> str:
     )
 
 
-def judge(space: Workspace, study: Study, way: str) -> Judged | None:
+def judge(space: Workspace, study: Study, way: str, status: DeltaGenerator) -> Judged | None:
+    """`status` takes the progress of a cross-validation that is under way."""
     with show.problems():
         if way == SAVED:
             _show_saved(study)
@@ -71,7 +73,7 @@ def judge(space: Workspace, study: Study, way: str) -> Judged | None:
         elif way == TEST_ROWS:
             return _test_rows(space, study)
         else:
-            return _cross_validation(space, study)
+            return _cross_validation(space, study, status)
     return None
 
 
@@ -108,21 +110,35 @@ def _test_rows(space: Workspace, study: Study) -> Judged:
     return Judged(evaluation, note, cohort.table, cohort.ids, open_row)
 
 
-def _cross_validation(space: Workspace, study: Study) -> Judged:
-    cohort, evaluation = study.data()[0], space.cross_validation()
+def _cross_validation(space: Workspace, study: Study, status: DeltaGenerator) -> Judged | None:
+    """The repeats that are in. Until the first is, the test rows stand in."""
+    cohort, job = study.data()[0], space.start_folds()
+    folds = waiting.first_result(job, space.folds_so_far)
+    if (done := len(folds.repeats) if folds else 0) < space.repeats():
+        remark = f"Figures so far: {done} of {space.repeats()} repeats." if done else ""
+        with status:
+            waiting.meanwhile(job, space.jobs, remark, lambda: space.folds_so_far() is not folds)
+    if folds is None:
+        if study.design.final:
+            return None
+        st.info("Until cross-validation has figures, these are of the test rows alone.")
+        return _test_rows(space, study)
+    evaluation = space.cross_validation(folds)
     note = (
         f"{evaluation.title} of these settings on all {counted(evaluation.n_patients, 'patient')}: "
         "each is judged by models trained afresh without them."
     )
-    if len(evaluation.folds) < 5 and space.choices.repeats is None:
+    if space.repeats() < 5 and space.choices.repeats is None:
         note += " That is fewer than the usual 5 × 10, because the table is large."
-    open_row = partial(_open_held_out, space, study, evaluation)
+    open_row = partial(_open_held_out, space, study, folds, evaluation)
     return Judged(evaluation, note, cohort.table, cohort.ids, open_row)
 
 
-def _open_held_out(space: Workspace, study: Study, evaluation: Evaluation, row: int) -> None:
+def _open_held_out(
+    space: Workspace, study: Study, folds: Folds, evaluation: Evaluation, row: int
+) -> None:
     repeat, remark = mistakes.typical_repeat(evaluation, row)
-    work = partial(mistakes.explain_held_out, space.folds(), row, repeat, space.choices.thresholds)
+    work = partial(mistakes.explain_held_out, folds, row, repeat, space.choices.thresholds)
     lookup.open_mistake(space, lookup.Mistake(study, work, remark))
 
 

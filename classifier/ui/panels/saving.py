@@ -11,7 +11,7 @@ from classifier.evaluation.results import Evaluation
 from classifier.study.jobs import Stopped
 from classifier.study.study import Study
 from classifier.study.study_file import EXTENSION
-from classifier.ui import show, widgets
+from classifier.ui import show, waiting, widgets
 from classifier.ui.escaping import md
 from classifier.ui.workspace import Workspace
 from classifier.views import equation
@@ -103,15 +103,12 @@ def describe_figures(space: Workspace, study: Study) -> None:
     wanted = _may_cross_validate(study) and widgets.choice(
         st.checkbox, "Cross-validate for the report", "report_cross_validation"
     )
-    if wanted and not space.has_cross_validated():
-        waiting = st.empty()
-        waiting.caption(
-            "A calculator, nomogram or manuscript that you ask for now waits for the "
-            "cross-validation, for three minutes at most. Untick the box to have it sooner."
-        )
+    if (wanted or space.awaits_folds()) and not space.has_cross_validated():
         with show.problems():
-            space.cross_validation()
-        waiting.empty()
+            job = space.start_folds()
+            remark = "A file that you ask for now waits for this, for three minutes at most."
+            waiting.meanwhile(job, space.jobs, "" if job.stopped else remark)
+        return
     titles = [each.title for each in study.evaluations(*_evaluations(space))]
     titles += [each.title for each in study.saved_summaries]
     parts = list(dict.fromkeys(title.lower() for title in titles))
