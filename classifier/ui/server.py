@@ -44,14 +44,16 @@ def run_page(page: Any) -> None:
 
 
 def _warm_up() -> None:
-    # Collecting among the objects that libraries make is wasted time. Do not freeze them
-    # afterwards: that would also keep the first visitor's data for good.
+    # Collecting among the objects that libraries and the compiler make is wasted time. Do not
+    # freeze them afterwards: that would also keep the first visitor's data for good.
     gc.disable()
     try:
-        module = _load("warm_up")
+        with _load("second_core").compiling_the_forest():
+            steps = _load("warm_up")
+            steps.train_page()
     finally:
         gc.enable()
-    module.warm_up()
+    steps.other_pages()
 
 
 def _load(module: str) -> Any:

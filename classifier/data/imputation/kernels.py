@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifier.compute import kernel
+from classifier.compute import kernel, kernel_part
 from classifier.data.arrays import Floats, Integers
 
 FEWEST_ROWS = 3  # in a level, so that the levels do not list the patients' own values
@@ -23,26 +23,39 @@ class Scale(NamedTuple):
     scores: Floats
 
 
-@kernel()
+@kernel_part()
+def _first_above(ascending: Floats, value: float, or_equal: bool) -> int:
+    """As np.searchsorted, which takes long to compile. NaN is above everything."""
+    low, high = 0, len(ascending)
+    while low < high:
+        middle = (low + high) // 2
+        if ascending[middle] < value or (ascending[middle] == value and not or_equal):
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@kernel(allocates=False)
 def find_levels(ordered: Floats, cuts: Floats, levels: Floats, shares: Floats) -> None:
     """Divide each sorted column near the centiles `cuts`, never between equal values."""
     for column in range(len(ordered)):
-        values = ordered[column, : np.searchsorted(ordered[column], np.inf)]  # NaN sorts last
-        start = 0
+        values = ordered[column]
+        start, size = 0, _first_above(values, np.inf, True)
         for level in range(levels.shape[1]):
-            if start == len(values):
+            if start == size:
                 break
-            wanted = cuts[np.searchsorted(cuts, (start + 0.5) / len(values))] * len(values)
-            last = values[min(max(int(wanted + 0.5), start + FEWEST_ROWS), len(values)) - 1]
-            first, stop = np.searchsorted(values, last), np.searchsorted(values, last, "right")
+            wanted = cuts[_first_above(cuts, (start + 0.5) / size, True)] * size
+            last = values[min(max(np.intp(wanted + 0.5), start + FEWEST_ROWS), size) - 1]
+            first, stop = _first_above(values, last, True), _first_above(values, last, False)
             if stop - first > first - start > 0 and stop - first >= FEWEST_ROWS:
                 stop = first  # a common value would swallow the rarer ones below it
             levels[column, level] = values[(start + stop) // 2]
-            shares[column, level] = (stop - start) / len(values)
+            shares[column, level] = (stop - start) / size
             start = stop
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel_part(forceinline=True)
 def _place(ascending: Floats, column: int, size: int, value: float) -> int:
     """How many of the column's first `size` entries are below the value."""
     place = 0
@@ -51,7 +64,7 @@ def _place(ascending: Floats, column: int, size: int, value: float) -> int:
     return place
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel_part(forceinline=True)
 def _score(scale: Scale, column: int, value: float) -> float:
     levels, scores, size = scale.levels, scale.scores, scale.sizes[column]
     if size < 2 or np.isnan(value):
@@ -62,17 +75,21 @@ def _score(scale: Scale, column: int, value: float) -> float:
     return scores[column, above - 1] * (1 - part) + scores[column, above] * part
 
 
-@kernel()
 def normal_scores(scale: Scale, values: Floats) -> Floats:
     """Each cell's place on the normal curve, and 0 for a gap."""
     scores = np.empty(values.shape)
-    for row in range(len(values)):
-        for column in range(values.shape[1]):
-            scores[row, column] = _score(scale, column, values[row, column])
+    _write_scores(scale, values, scores)
     return scores
 
 
 @kernel(allocates=False)
+def _write_scores(scale: Scale, values: Floats, scores: Floats) -> None:
+    for row in range(len(values)):
+        for column in range(values.shape[1]):
+            scores[row, column] = _score(scale, column, values[row, column])
+
+
+@kernel_part()
 def _factorise(matrix: Floats) -> None:
     """Cholesky's lower triangle, in place."""
     for column in range(len(matrix)):
@@ -83,7 +100,7 @@ def _factorise(matrix: Floats) -> None:
             matrix[row, column] = np.sqrt(rest) if row == column else rest / matrix[column, column]
 
 
-@kernel(allocates=False)
+@kernel_part()
 def _solve(triangle: Floats, vector: Floats, out: Floats) -> None:
     for row in range(len(vector)):
         rest = vector[row]

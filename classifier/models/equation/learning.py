@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.compute import kernel, spans
+from classifier.compute import kernel, kernel_part, map_on_threads, spans, thread_count
 from classifier.data.arrays import Floats
 from classifier.models.equation.terms import (
     FIRST_KNOT,
@@ -38,8 +38,9 @@ def learn_terms(values: Floats, category_counts: dict[int, int], n_patients: int
     rows_each = n_rows / n_patients
     axes, shapes, sizes = _learn_numbers(values, list(category_counts), rows_each)
     code_starts = find_code_starts(category_counts, n_features)
-    counts, missing = _count(values, code_starts)
-    places = _pool_rare(counts, code_starts, FEWEST_PATIENTS * rows_each, sizes)
+    counts, missing = _count(values, code_starts), np.count_nonzero(np.isnan(values), axis=0)
+    owners = np.repeat(np.arange(n_features), np.diff(code_starts))
+    places = _pool_rare(counts, owners, FEWEST_PATIENTS * rows_each, sizes)
     is_category, looked_up = np.diff(code_starts) > 0, sizes > MOST_DENSE_CODES
     if min(n_rows, sizes[is_category & ~looked_up].sum()) > MOST_DENSE_INDICATORS:
         looked_up = is_category
@@ -47,9 +48,8 @@ def learn_terms(values: Floats, category_counts: dict[int, int], n_patients: int
     terms = lay_out(axes, shapes, sizes, looked_up, has_gap, code_starts, places)
 
     used = places >= 0
-    owners = np.repeat(np.arange(n_features), np.diff(code_starts))[used]
-    known = np.bincount(owners, counts[used], n_features)
-    np.add.at(terms.shares, terms.code_terms[used], counts[used] / known[owners])
+    known = np.bincount(owners[used], counts[used], n_features)
+    np.add.at(terms.shares, terms.code_terms[used], counts[used] / known[owners[used]])
     terms.shares[terms.gaps[has_gap]] = missing[has_gap] / n_rows
     return terms
 
@@ -94,70 +94,61 @@ def _learn_numbers(
     axes[:, SHIFT], axes[:, SPAN] = NOT_LOGGED, 1.0
     sizes, numbers = np.zeros(n_features, np.int64), np.delete(np.arange(n_features), categorical)
     most = SHAPES if len(numbers) <= MOST_CURVES else 1
-    for span in spans(len(numbers), CELLS_PER_SORT // n_rows + 1):
+
+    def describe(span: slice) -> None:
         ordered = np.ascontiguousarray(values.T[numbers[span]])
         ordered.sort()  # NaN sorts last
-        _describe(ordered, numbers[span], rows_each, most, axes, shapes, sizes)
+        work = np.empty((most, n_rows))
+        _describe(ordered, numbers[span], rows_each, work, axes, shapes, sizes)
+
+    map_on_threads(describe, spans(len(numbers), CELLS_PER_SORT // n_rows + 1), thread_count(-1))
     return axes, shapes, sizes
 
 
-@kernel()
-def _count(values: Floats, code_starts: Indices) -> tuple[Indices, Indices]:
-    """The rows that have each code, and those that lack each feature."""
-    counts, missing = np.zeros(code_starts[-1], np.int64), np.zeros(values.shape[1], np.int64)
-    for row in range(len(values)):
-        for feature in range(values.shape[1]):
-            if np.isnan(values[row, feature]):
-                missing[feature] += 1
-            elif code_starts[feature + 1] > code_starts[feature]:
-                counts[code_starts[feature] + int(values[row, feature])] += 1
-    return counts, missing
+def _count(values: Floats, code_starts: Indices) -> Indices:
+    """The rows that have each code."""
+    categorical = np.flatnonzero(np.diff(code_starts))
+    counts = np.zeros(code_starts[-1], np.int64)
+    for span in spans(len(categorical), CELLS_PER_SORT // len(values) + 1):
+        codes = values.T[categorical[span]] + code_starts[categorical[span], np.newaxis]
+        counts += np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(counts))
+    return counts
 
 
-@kernel()
-def _pool_rare(counts: Indices, code_starts: Indices, fewest: float, sizes: Indices) -> Indices:
-    """Each code's term within its column, or -1. Rare codes share one. Fills in `sizes`."""
-    places = np.full(len(counts), -1, np.int64)
-    for feature in range(len(sizes)):
-        start, stop = code_starts[feature], code_starts[feature + 1]
-        size = rare = 0
-        for code in range(start, stop):
-            if counts[code] >= fewest:
-                places[code] = size
-                size += 1
-            else:
-                rare += counts[code]
-        pooled = rare >= fewest
-        for code in range(start, stop):
-            if size + pooled < 2:
-                places[code] = -1
-            elif pooled and 0 < counts[code] < fewest:
-                places[code] = size
-        if size + pooled >= 2:
-            sizes[feature] = size + pooled
-    return places
+def _pool_rare(counts: Indices, owners: Indices, fewest: float, sizes: Indices) -> Indices:
+    """Each code's term within its column, or -1. Rare codes share one. Adds to `sizes`."""
+    common = counts >= fewest
+    n_common = np.bincount(owners[common], minlength=len(sizes))
+    pooled = np.bincount(owners, counts * ~common, len(sizes)) >= fewest
+    varies = n_common + pooled >= 2
+    sizes += (n_common + pooled) * varies
+    own = common.cumsum() - 1 - (n_common.cumsum() - n_common)[owners]
+    shared = np.where(pooled[owners] & (counts > 0), n_common[owners], -1)
+    return np.where(varies[owners], np.where(common, own, shared), -1)
 
 
-@kernel()
+@kernel(allocates=False)
 def _describe(
     ordered: Floats,
     features: Indices,
     rows_each: float,
-    most: int,
+    work: Floats,
     axes: Floats,
     shapes: Floats,
     sizes: Indices,
 ) -> None:
-    """Fill in the axes, shapes and sizes of `features`, whose sorted values are overwritten."""
-    work = np.empty((SHAPES, ordered.shape[1]))
-    for place, feature in enumerate(features):
-        size = ordered.shape[1]
+    """Fill in the axes, shapes and sizes of `features`, whose sorted values are overwritten.
+
+    `work` has a line for each shape that is wanted.
+    """
+    for place in range(len(features)):
+        feature, size = features[place], ordered.shape[1]
         while size and np.isnan(ordered[place, size - 1]):
             size -= 1
         known, axis = ordered[place, :size], axes[feature]
         if size and _hold_within_limits(known, rows_each, axis):
             two_valued = _move_to_positions(known, axis)
-            knots, own = axis[FIRST_KNOT:], shapes[feature, :most]
+            knots, own = axis[FIRST_KNOT:], shapes[feature, : len(work)]
             if two_valued:  # scaled as if half had each, or a rare yes would escape the penalty
                 own[0, 0], own[0, 1], sizes[feature] = -2 * _mean(known), 2.0, 1
             else:
@@ -165,7 +156,7 @@ def _describe(
                 sizes[feature] = _orthonormal(known, knots, own, work)
 
 
-@kernel(allocates=False)
+@kernel_part()
 def _mean(values: Floats) -> float:
     total = 0.0
     for value in values:
@@ -173,7 +164,7 @@ def _mean(values: Floats) -> float:
     return total / len(values)
 
 
-@kernel(allocates=False)
+@kernel_part()
 def _hold_within_limits(known: Floats, rows_each: float, axis: Floats) -> bool:
     """Limit sorted values to their 1st and 99th centiles. Returns whether they still vary."""
     last = len(known) - 1
@@ -190,7 +181,7 @@ def _hold_within_limits(known: Floats, rows_each: float, axis: Floats) -> bool:
     return True
 
 
-@kernel(allocates=False)
+@kernel_part()
 def _move_to_positions(known: Floats, axis: Floats) -> bool:
     """Map sorted values to 0..1, by their log if skewed. Returns whether there are only two."""
     low, high = axis[LOW], axis[HIGH]
@@ -216,7 +207,7 @@ def _move_to_positions(known: Floats, axis: Floats) -> bool:
     return not between
 
 
-@kernel(allocates=False)
+@kernel_part()
 def _place_knots(positions: Floats, knots: Floats) -> None:
     """At the usual centiles or, where ties bring those together, at those shares of the range."""
     apart = True
@@ -227,7 +218,7 @@ def _place_knots(positions: Floats, knots: Floats) -> None:
         knots[knot] = KNOT_CENTILES[knot]
 
 
-@kernel(allocates=False, fastmath={"reassoc", "contract"})
+@kernel_part(fastmath={"reassoc", "contract"})
 def _orthonormal(positions: Floats, knots: Floats, shapes: Floats, work: Floats) -> int:
     """A line and a restricted cubic spline's bends: centred, uncorrelated and of variance 1.
 
@@ -260,7 +251,8 @@ def _orthonormal(positions: Floats, knots: Floats, shapes: Floats, work: Floats)
                 for piece in range(PIECES):
                     weights[piece] -= overlap * shapes[earlier, piece]
         if overlap < 1e-12:
-            weights[:] = 0.0
+            for piece in range(PIECES):
+                weights[piece] = 0.0
             return shape
         for row in range(size):
             term[row] /= np.sqrt(overlap)

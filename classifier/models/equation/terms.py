@@ -6,15 +6,17 @@ category picks one term of its column. Every term averages zero over the trainin
 zero where its feature is missing, except the gap's own.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.compute import kernel, spans
+from classifier.compute import kernel, kernel_part, map_on_threads, spans, thread_count
 from classifier.data.arrays import Floats
 
 Indices = NDArray[np.int64]
+Result = TypeVar("Result")
 
 KNOTS = 4
 PIECES = 2 + KNOTS
@@ -42,14 +44,21 @@ class Formula(NamedTuple):
 
     def scores(self, values: Floats, intercept: float = 0.0) -> Floats:
         """Each row's sum. Its order is fixed, so no other row can change the last bit."""
-        scores = np.empty(len(values))
-        for span in blocks(*values.shape):
-            _add_up(self, as_rows(values[span]), intercept, scores[span])
-        return scores
+        scores = np.full((1, len(values)), intercept)
+
+        def add_up(span: slice) -> None:
+            scores[:, span] = self._added_to(scores[:, span].copy(), values[span])
+
+        for_blocks(add_up, *values.shape)
+        return scores[0]
 
     def effects(self, values: Floats) -> Floats:
         """Each feature's part of each row's sum."""
-        return _effects(self, as_rows(values))
+        return self._added_to(np.zeros(values.shape[::-1]), values).T
+
+    def _added_to(self, sums: Floats, values: Floats) -> Floats:
+        _add_effects(*self, _columns(values), np.empty(len(values)), sums)
+        return sums
 
 
 class Terms(NamedTuple):
@@ -80,10 +89,10 @@ class Terms(NamedTuple):
     n_dense: int
 
     def matrix(self, values: Floats) -> Floats:
-        """The dense terms of each row, shape (rows, n_dense)."""
-        out = np.zeros((len(values), self.n_dense))
-        _write_rows(self, as_rows(values), out)
-        return out
+        """The dense terms of each row, shape (rows, n_dense), stored term by term."""
+        out = np.empty((self.n_dense, len(values)))
+        _write_terms(*self[:-1], _columns(values), np.empty(len(values)), out)
+        return out.T
 
     def looked_up(self) -> Indices:
         """The features whose terms are not in `matrix`."""
@@ -128,12 +137,22 @@ class Terms(NamedTuple):
 
     def formula(self, weights: Floats) -> Formula:
         """The sum of the terms, each times its weight."""
-        return Formula(self.axes, self.code_starts, *_collapse(self, weights))
-
-
-def as_rows(values: Floats) -> Floats:
-    """`values` in the one layout that the kernels are compiled for. Copies only if it must."""
-    return np.require(values, np.float64, ["C", "W"])
+        n_codes, has_gap = np.diff(self.code_starts), self.gaps >= 0
+        padded = np.append(weights, 0.0)  # where term -1 looks
+        if_known = -np.append(self.shares, 0.0)[self.gaps] * padded[self.gaps]
+        pieces = np.zeros((len(self.sizes), PIECES))
+        pieces[:, 0] = np.where(n_codes, 0.0, if_known)
+        for shape in range(SHAPES):
+            terms = np.where((n_codes == 0) & (self.sizes > shape), self.firsts + shape, -1)
+            pieces += padded[terms, np.newaxis] * self.shapes[:, shape]
+        by_code = np.repeat(if_known, n_codes)
+        if len(by_code):
+            parts = np.append(self.shares * weights, 0.0)
+            parts[self.gaps[has_gap]] = 0.0
+            averages = np.bincount(self.features(), parts[:-1], len(self.sizes))
+            centred = padded[self.code_terms] - np.repeat(averages, n_codes)
+            by_code += np.where(self.code_terms < 0, 0.0, centred)
+        return Formula(self.axes, self.code_starts, pieces, by_code, if_known + padded[self.gaps])
 
 
 def blocks(n_rows: int, width: int) -> list[slice]:
@@ -141,107 +160,104 @@ def blocks(n_rows: int, width: int) -> list[slice]:
     return spans(n_rows, max(CELLS_PER_BLOCK // (width + 1), FEWEST_ROWS_PER_BLOCK))
 
 
-@kernel(allocates=False, forceinline=True)
-def _position(axes: Floats, feature: int, value: float) -> float:
-    held = min(max(value, axes[feature, LOW]), axes[feature, HIGH])
-    if axes[feature, SHIFT] >= 0:
-        held = np.log(held + axes[feature, SHIFT])
-    return (held - axes[feature, ORIGIN]) / axes[feature, SPAN]
+def for_blocks(work: Callable[[slice], Result], n_rows: int, width: int) -> list[Result]:
+    """The result of `work` for each of the `blocks`, on all cores. Their number changes nothing."""
+    return map_on_threads(work, blocks(n_rows, width), thread_count(-1))
 
 
-@kernel(allocates=False, forceinline=True)
-def _combine(axes: Floats, feature: int, position: float, weights: Floats) -> float:
-    total = weights[0] + weights[1] * position
-    for knot in range(KNOTS):
-        beyond = max(position - axes[feature, FIRST_KNOT + knot], 0.0)
-        total += weights[2 + knot] * (beyond * beyond * beyond)
-    return total
+def _columns(values: Floats) -> Floats:
+    """The kernels take a feature at a time, so that their loops over rows are vectorised."""
+    return np.require(values.T, np.float64, ["C", "W"])
 
 
-@kernel(allocates=False, forceinline=True)
-def _code(code_starts: Indices, feature: int, value: float) -> int:
-    """Where a category lies among all codes. Anything unknown is the feature's last."""
-    last = code_starts[feature + 1] - 1
-    if 0 <= value < last - code_starts[feature]:
-        return code_starts[feature] + int(value)
-    return last
+@kernel_part()
+def _find_positions(axis: Floats, values: Floats, positions: Floats) -> None:
+    low, high, shift, origin, span = axis[LOW], axis[HIGH], axis[SHIFT], axis[ORIGIN], axis[SPAN]
+    for row in range(len(values)):
+        positions[row] = min(max(values[row], low), high)
+    for row in range(len(values) if shift >= 0 else 0):
+        positions[row] = np.log(positions[row] + shift)
+    for row in range(len(values)):
+        positions[row] = (positions[row] - origin) / span
 
 
-@kernel(allocates=False, forceinline=True)
-def _effect(formula: Formula, feature: int, value: float) -> float:
-    if np.isnan(value):
-        return formula.if_missing[feature]
-    if formula.code_starts[feature + 1] > formula.code_starts[feature]:
-        return formula.by_code[_code(formula.code_starts, feature, value)]
-    position = _position(formula.axes, feature, value)
-    return _combine(formula.axes, feature, position, formula.pieces[feature])
+@kernel_part(forceinline=True)
+def _cube_beyond(position: float, knot: float) -> float:
+    beyond = max(position - knot, 0.0)
+    return beyond * beyond * beyond
+
+
+@kernel_part()
+def _add_spline(
+    axis: Floats, pieces: Floats, if_missing: float, values: Floats, positions: Floats, out: Floats
+) -> None:
+    level, slope, a, b, c, d = pieces[0], pieces[1], pieces[2], pieces[3], pieces[4], pieces[5]
+    at_a, at_b, at_c, at_d = axis[-4], axis[-3], axis[-2], axis[-1]
+    for row in range(len(values)):
+        u = positions[row]
+        total = level + slope * u + a * _cube_beyond(u, at_a) + b * _cube_beyond(u, at_b)
+        total = total + c * _cube_beyond(u, at_c) + d * _cube_beyond(u, at_d)
+        out[row] += if_missing if np.isnan(values[row]) else total
+
+
+@kernel_part(forceinline=True)
+def _code(start: int, stop: int, value: float) -> int:
+    """Where a category lies among all codes. Anything unknown is its feature's last."""
+    return start + np.intp(value) if 0 <= value < stop - 1 - start else stop - 1  # type: ignore[return-value]
 
 
 @kernel(allocates=False)
-def _add_up(formula: Formula, values: Floats, intercept: float, scores: Floats) -> None:
-    for row in range(len(values)):
-        total = intercept
-        for feature in range(values.shape[1]):
-            total += _effect(formula, feature, values[row, feature])
-        scores[row] = total
-
-
-@kernel()
-def _effects(formula: Formula, values: Floats) -> Floats:
-    found = np.empty(values.shape)
-    for row in range(len(values)):
-        for feature in range(values.shape[1]):
-            found[row, feature] = _effect(formula, feature, values[row, feature])
-    return found
-
-
-@kernel(allocates=False, forceinline=True)
-def _write_terms(terms: Terms, feature: int, value: float, out: Floats) -> None:
-    """Write one feature's dense terms into `out`, which holds zeros."""
-    first, size, gap = terms.firsts[feature], terms.sizes[feature], terms.gaps[feature]
-    if gap >= 0:
-        out[gap] = np.isnan(value) - terms.shares[gap]
-    if np.isnan(value) or first >= terms.n_dense:
-        return
-    if terms.code_starts[feature + 1] == terms.code_starts[feature]:
-        position = _position(terms.axes, feature, value)
-        for shape in range(size):
-            weights = terms.shapes[feature, shape]
-            out[first + shape] = _combine(terms.axes, feature, position, weights)
-        return
-    chosen = terms.code_terms[_code(terms.code_starts, feature, value)]
-    if chosen >= 0:
-        for term in range(first, first + size):
-            out[term] = (term == chosen) - terms.shares[term]
-
-
-@kernel(allocates=False)
-def _write_rows(terms: Terms, values: Floats, out: Floats) -> None:
-    for row in range(len(values)):
-        for feature in range(values.shape[1]):
-            _write_terms(terms, feature, values[row, feature], out[row])
-
-
-@kernel()
-def _collapse(terms: Terms, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    pieces, if_missing = np.zeros((len(terms.sizes), PIECES)), np.zeros(len(terms.sizes))
-    by_code = np.zeros(len(terms.code_terms))
-    for feature in range(len(pieces)):
-        first, size, gap = terms.firsts[feature], terms.sizes[feature], terms.gaps[feature]
-        start, stop = terms.code_starts[feature], terms.code_starts[feature + 1]
-        if_known = average = 0.0
-        if gap >= 0:
-            if_known = -terms.shares[gap] * weights[gap]
-            if_missing[feature] = if_known + weights[gap]
+def _add_effects(
+    axes: Floats,
+    code_starts: Indices,
+    pieces: Floats,
+    by_code: Floats,
+    if_missing: Floats,
+    columns: Floats,
+    positions: Floats,
+    sums: Floats,
+) -> None:
+    """Add each feature's effects to its own line of `sums`, or to the only one."""
+    for feature in range(len(columns)):
+        values, out, gap = columns[feature], sums[feature % len(sums)], if_missing[feature]
+        start, stop = code_starts[feature], code_starts[feature + 1]
         if start == stop:
-            pieces[feature, 0] = if_known
-            for shape in range(size):
-                for piece in range(PIECES):
-                    part = terms.shapes[feature, shape, piece]
-                    pieces[feature, piece] += weights[first + shape] * part
-        for term in range(first, first + size):
-            average += terms.shares[term] * weights[term]
-        for code in range(start, stop):
-            term = terms.code_terms[code]
-            by_code[code] = if_known + (weights[term] - average if term >= 0 else 0.0)
-    return pieces, by_code, if_missing
+            _find_positions(axes[feature], values, positions)
+            _add_spline(axes[feature], pieces[feature], gap, values, positions, out)
+            continue
+        for row in range(len(values)):
+            out[row] += gap if np.isnan(values[row]) else by_code[_code(start, stop, values[row])]
+
+
+@kernel(allocates=False)
+def _write_terms(
+    axes: Floats,
+    shapes: Floats,
+    firsts: Indices,
+    sizes: Indices,
+    gaps: Indices,
+    code_starts: Indices,
+    code_terms: Indices,
+    shares: Floats,
+    columns: Floats,
+    work: Floats,
+    out: Floats,
+) -> None:
+    for feature in range(len(columns)):
+        values, first, gap = columns[feature], firsts[feature], gaps[feature]
+        start, stop = code_starts[feature], code_starts[feature + 1]
+        for row in range(len(values) if gap >= 0 else 0):
+            out[gap, row] = np.isnan(values[row]) - shares[gap]
+        if first >= len(out):
+            continue
+        if start == stop:
+            _find_positions(axes[feature], values, work)
+        else:
+            for row in range(len(values)):
+                work[row] = code_terms[_code(start, stop, values[row])]
+        for term in range(first, first + sizes[feature]):
+            own, share, is_category = out[term], shares[term], start < stop
+            for row in range(len(values)):
+                own[row] = (work[row] == term) - share if is_category & (work[row] >= 0) else 0.0
+            if not is_category:
+                _add_spline(axes[feature], shapes[feature, term - first], 0.0, values, work, own)

@@ -7,7 +7,7 @@ import numpy as np
 from classifier.compute import kernel
 from classifier.data.arrays import Floats, Integers
 from classifier.models.equation.patients import Patients
-from classifier.models.equation.terms import Indices, Terms, blocks
+from classifier.models.equation.terms import Terms, for_blocks
 
 PATIENTS_PER_FACTOR = 10
 MOST_OF_A_PATIENT = 0.25
@@ -27,22 +27,29 @@ class Uncertainty(NamedTuple):
 
     def of_scores(self, terms: Terms, values: Floats) -> Floats:
         """The variance of each row's score."""
-        found = np.empty(len(values))
-        for span in blocks(len(values), terms.n_dense):
+
+        def of_block(span: slice) -> Floats:
             offsets = terms.matrix(values[span])
             offsets -= self.centre
-            _dense_variances(self, offsets, found[span])
+            return self._dense(offsets)
+
+        found = np.concatenate(for_blocks(of_block, len(values), terms.n_dense))
         for feature in terms.looked_up():
             found += self._looked_up(terms, feature, values[:, feature])
         return found + self.floor
 
     def of_effect(self, terms: Terms, feature: int, values: Floats) -> Floats:
         """The variance of one feature's part of each row's score."""
-        found, own = np.empty(len(values)), terms.features()[: terms.n_dense] == feature
-        _dense_variances(self, terms.matrix(values) * own, found)
+        found = self._dense(terms.matrix(values) * (terms.features()[: terms.n_dense] == feature))
         if feature in terms.looked_up():
             found += self._looked_up(terms, feature, values[:, feature])
         return found
+
+    def _dense(self, offsets: Floats) -> Floats:
+        found, by_term = np.zeros(len(offsets)), np.ascontiguousarray(offsets.T)
+        _add_own_squares(self.variances, by_term, found)
+        _add_squares(self.factors, self.signs, by_term, np.empty(len(found)), found)
+        return np.maximum(found, 0.0)
 
     def _looked_up(self, terms: Terms, feature: int, codes: Floats) -> Floats:
         variances, shares = self.variances[terms.span(feature)], terms.shares[terms.span(feature)]
@@ -103,25 +110,35 @@ def _widely_shared(
     return kept
 
 
-@kernel()
-def _dense_variances(uncertainty: Uncertainty, offsets: Floats, out: Floats) -> None:
-    """In a matrix product, the last bit would depend on the row's place in the table."""
-    lengths = np.full(len(uncertainty.signs), offsets.shape[1])
-    for factor in range(len(lengths)):  # a triangular root is half zeros
-        while lengths[factor] and uncertainty.factors[factor, lengths[factor] - 1] == 0:
-            lengths[factor] -= 1
-    for row in range(len(offsets)):
-        out[row] = _dense_variance(uncertainty, lengths, offsets[row])
+@kernel(allocates=False, fastmath={"contract"})
+def _add_squares(
+    factors: Floats, signs: Floats, offsets: Floats, along: Floats, out: Floats
+) -> None:
+    """Add Σ signs (factors @ offsets)² to `out`. `offsets` is (terms, rows).
+
+    In a matrix product, the last bit would depend on the row's place in the table.
+    """
+    last = len(offsets) - 1
+    for factor in range(len(factors)):
+        loadings, length = factors[factor], len(offsets)
+        while length and loadings[length - 1] == 0:  # a triangular root is half zeros
+            length -= 1
+        for row in range(len(out)):
+            along[row] = 0.0
+        for term in range(0, length, 4):  # four at a time, to write `along` less often
+            w, x = offsets[term], offsets[min(term + 1, last)]
+            y, z = offsets[min(term + 2, last)], offsets[min(term + 3, last)]
+            a, b = loadings[term], loadings[term + 1] if term + 1 < length else 0.0
+            c = loadings[term + 2] if term + 2 < length else 0.0
+            d = loadings[term + 3] if term + 3 < length else 0.0
+            for row in range(len(out)):
+                along[row] = along[row] + a * w[row] + b * x[row] + c * y[row] + d * z[row]
+        for row in range(len(out)):
+            out[row] += signs[factor] * along[row] * along[row]
 
 
-@kernel(allocates=False, fastmath={"reassoc", "contract"})
-def _dense_variance(uncertainty: Uncertainty, lengths: Indices, offsets: Floats) -> float:
-    total = 0.0
+@kernel(allocates=False)
+def _add_own_squares(variances: Floats, offsets: Floats, out: Floats) -> None:
     for term in range(len(offsets)):
-        total += uncertainty.variances[term] * offsets[term] * offsets[term]
-    for factor in range(len(uncertainty.signs)):
-        along, loadings = 0.0, uncertainty.factors[factor]
-        for term in range(lengths[factor]):
-            along += loadings[term] * offsets[term]
-        total += uncertainty.signs[factor] * along * along
-    return max(total, 0.0)
+        for row in range(len(out) if variances[term] else 0):
+            out[row] += variances[term] * offsets[term, row] * offsets[term, row]

@@ -4,12 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from classifier.compute import kernel, map_on_threads, spans
-from classifier.data.arrays import Floats
+from classifier.compute import kernel, kernel_part, map_on_threads, spans
+from classifier.data.arrays import Floats, Integers
 from classifier.models.forest.trees import Bytes, Trees, Words
 
 BINS = 256
+EXPONENT = np.uint64(0x7FF << 52)  # all set in a NaN
 CELLS_PER_TASK = 20_000
 
 
@@ -47,34 +49,35 @@ def fill_missing(values: Floats, fills: Floats) -> Floats:
     return np.where(missing, fills, values) if missing.any() else values
 
 
-def _sorted_keys(columns: Floats, row_mask: Any) -> Floats:
+def _sorted_keys(columns: Floats, row_mask: Any) -> Words:
     """Each value with its row in its last bits: far faster to sort than an argsort or a search."""
     keys = (columns + 0.0).view(np.uint64)  # adding makes -0 and 0 alike
     keys &= ~row_mask
     keys |= np.arange(keys.shape[1], dtype=np.uint64)
-    ordered = keys.view(np.float64)
-    ordered.sort()
-    return ordered
-
-
-@kernel()
-def _bin_sorted(keys: Floats, row_mask: Any, columns: Floats, bins: Bytes, fills: Floats) -> bool:
-    """Returns whether the keys told apart all the values that should have bins of their own."""
-    words, exact = keys.view(np.uint64), True
-    for column in range(len(keys)):
-        size = np.searchsorted(keys[column], np.inf)  # NaN sorts last
-        known, values, found = words[column, :size], columns[column], bins[column]
-        found[:], fills[column] = 0, 0.0
-        if size:
-            exact &= _number_sections(known, row_mask, values, found)
-            lower, upper = known[(size - 1) // 2] & row_mask, known[size // 2] & row_mask
-            fills[column] = values[lower] / 2 + values[upper] / 2
-            for row in range(len(values) if size < len(values) else 0):
-                found[row] = found[upper] if np.isnan(values[row]) else found[row]
-    return exact
+    keys.view(np.float64).sort()
+    return keys
 
 
 @kernel(allocates=False)
+def _bin_sorted(keys: Words, row_mask: Any, columns: Floats, bins: Bytes, fills: Floats) -> bool:
+    """Returns whether the keys told apart all the values that should have bins of their own."""
+    exact = True
+    for column in range(len(keys)):
+        values, found, size = columns[column], bins[column], keys.shape[1]
+        while size and keys[column, size - 1] & EXPONENT == EXPONENT:  # NaN sorts last
+            size -= 1
+        fills[column] = middle = 0
+        if size:
+            known = keys[column, :size]
+            exact &= _number_sections(known, row_mask, values, found)
+            lower, upper = known[(size - 1) // 2] & row_mask, known[size // 2] & row_mask
+            fills[column], middle = values[lower] / 2 + values[upper] / 2, found[upper]
+        for row in range(len(values) if size < len(values) else 0):
+            found[row] = middle if np.isnan(values[row]) else found[row]
+    return exact
+
+
+@kernel_part()
 def _number_sections(known: Words, row_mask: Any, values: Floats, found: Bytes) -> bool:
     """One bin a distinct value where they fit; otherwise bins of about equal counts."""
     size, later = len(known), known[1:]
@@ -82,6 +85,7 @@ def _number_sections(known: Words, row_mask: Any, values: Floats, found: Bytes) 
     for position in range(size - 1):
         distinct += known[position] ^ later[position] > row_mask
     used, target, exact = 0, 0, True
+    found[known[0] & row_mask] = 0
     for position in range(size - 1):
         is_new, row = known[position] ^ later[position] > row_mask, later[position] & row_mask
         if distinct <= BINS:
@@ -94,32 +98,50 @@ def _number_sections(known: Words, row_mask: Any, values: Floats, found: Bytes) 
     return exact
 
 
-@kernel()
 def place_thresholds(trees: Trees, values: Floats, bins: Bytes) -> None:
     """Put each threshold halfway between the values of the bins on its two sides.
 
     The bins' edges are not kept for this, because on a wide table they outweigh the forest.
     """
-    nodes = trees.nodes
-    latest = np.full(len(bins), -1, np.int64)  # a linked list of the splits on each feature
-    earlier = np.empty(len(nodes), np.int32)
-    sides = np.empty((len(nodes), 2), np.uint8)
-    for tree in range(len(trees.roots) - 1):
-        for node in range(trees.roots[tree], trees.roots[tree + 1]):
-            if np.isfinite(nodes[node]["threshold"]):
-                child, feature = trees.roots[tree] + nodes[node]["child"], nodes[node]["feature"]
-                sides[node, 0], sides[node, 1] = trees.codes[child], trees.codes[child + 1]
-                earlier[node] = latest[feature]
-                latest[feature] = node
-    lowest, highest = np.empty(BINS), np.empty(BINS)
-    for feature in np.flatnonzero(latest >= 0):
-        lowest[:], highest[:] = np.inf, -np.inf
+    size, edges = len(trees.nodes), np.empty((2, BINS))
+    links = np.full(len(bins), -1, np.int32), np.empty(size, np.int32)
+    sides = np.empty((size, 2), np.uint8)
+    _place(trees.nodes, trees.codes, trees.roots, values, bins, *links, sides, edges)
+
+
+@kernel(allocates=False)
+def _place(
+    nodes: NDArray[np.void],
+    codes: Bytes,
+    roots: Integers,
+    values: Floats,
+    bins: Bytes,
+    latest: NDArray[np.int32],
+    earlier: NDArray[np.int32],
+    sides: Bytes,
+    edges: Floats,
+) -> None:
+    """`latest` and `earlier` become a linked list of the splits on each feature."""
+    for tree in range(len(roots) - 1):
+        for node in range(roots[tree], roots[tree + 1]):
+            split = nodes[node]
+            if split.threshold < np.inf:
+                child = roots[tree] + split.child
+                sides[node, 0], sides[node, 1] = codes[child], codes[child + 1]
+                earlier[node] = latest[split.feature]
+                latest[split.feature] = node
+    for feature in range(len(bins)):
+        node = latest[feature]
+        if node < 0:
+            continue
+        for found in range(BINS):
+            edges[0, found], edges[1, found] = np.inf, -np.inf
         for row in range(len(values)):
             found, value = bins[feature, row], values[row, feature]
-            lowest[found], highest[found] = min(lowest[found], value), max(highest[found], value)
-        node = latest[feature]
+            edges[0, found] = min(edges[0, found], value)
+            edges[1, found] = max(edges[1, found], value)
         while node >= 0:
-            below, above = highest[sides[node, 0]], lowest[sides[node, 1]]
+            below, above = edges[1, sides[node, 0]], edges[0, sides[node, 1]]
             middle = below / 2 + above / 2
-            nodes[node]["threshold"] = middle if middle < above else below
+            nodes[node].threshold = middle if middle < above else below
             node = earlier[node]

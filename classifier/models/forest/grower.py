@@ -13,7 +13,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from classifier.compute import kernel
+from classifier.compute import kernel, kernel_part
 from classifier.models.forest.trees import NODE, Bytes, Trees, Words
 
 Counts = NDArray[np.uint32]
@@ -96,41 +96,45 @@ def _take_flags(context: Any, flags: Any, start: Any) -> Any:
     return types.uint64(flags, types.uint64), generate
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel_part(forceinline=True)
 def draw_below(state: Words, bound: int) -> Any:
     """A number below `bound`, from the high bits of a 64-bit congruential generator."""
     state[0] = state[0] * word(6364136223846793005) + word(1442695040888963407)
     return ((state[0] >> word(32)) * word(bound)) >> word(32)
 
 
-@kernel()
 def draw_bootstraps(seeds: Words, size: int) -> Bytes:
     """How often each of `size` patients is drawn for each tree, shape (trees, size)."""
-    draws, state = np.zeros((len(seeds), size), np.uint8), np.empty(1, word)
-    for tree in range(len(seeds)):
-        state[0] = seeds[tree]
-        for _ in range(size):
-            draws[tree, draw_below(state, size)] += 1
+    draws = np.zeros((len(seeds), size), np.uint8)
+    _count_draws(seeds, np.empty(1, word), draws)
     return draws
 
 
-@kernel(inline="always")
+@kernel(allocates=False)
+def _count_draws(seeds: Words, state: Words, draws: Bytes) -> None:
+    for tree in range(len(seeds)):
+        state[0] = seeds[tree]
+        for _ in range(draws.shape[1]):
+            draws[tree, draw_below(state, draws.shape[1])] += 1
+
+
+@kernel_part(forceinline=True)
 def _row(entry: Any) -> Any:
     return entry & word(0xFFFFFFFF)
 
 
-@kernel(inline="always")
+@kernel_part(forceinline=True)
 def _class_start(entry: Any) -> Any:
     """The row's class times 256: where its part of the histogram starts."""
     return (entry >> word(32)) & word(0xFFFFFF00)
 
 
-@kernel(inline="always")
+@kernel_part(forceinline=True)
 def _weight(entry: Any) -> Any:
     return (entry >> word(32)) & word(0xFF)
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel_part(forceinline=True)
 def _fill_histogram(column: Bytes, entries: Words, scratch: _Scratch) -> Any:
     """Count the classes in each bin, and list the occupied bins. Returns how many those are."""
     histogram, flags, occupied = scratch.histogram, scratch.flags, scratch.occupied
@@ -152,7 +156,7 @@ def _fill_histogram(column: Bytes, entries: Words, scratch: _Scratch) -> Any:
     return np.int64(n_occupied)
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel_part(forceinline=True)
 def _take(histogram: Counts, label: int, found: Any) -> Any:
     """Read one count and clear it for the next feature."""
     cell = word(label * 256) + word(found)
@@ -161,7 +165,7 @@ def _take(histogram: Counts, label: int, found: Any) -> Any:
     return count
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel_part(forceinline=True)
 def _cost_by_value(n_occupied: int, n_classes: int, n_log_n: Table, scratch: _Scratch) -> int:
     """The children's entropy times their size, with one child a bin."""
     cost = 0
@@ -175,7 +179,7 @@ def _cost_by_value(n_occupied: int, n_classes: int, n_log_n: Table, scratch: _Sc
     return cost
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel_part(forceinline=True, optimised_alone=True)
 def _cost_by_threshold(n_occupied: int, totals: Counts, n_log_n: Table, scratch: _Scratch) -> int:
     """The same for the best cut in two. The low byte holds its place among the occupied bins."""
     histogram, occupied, below = scratch.histogram, scratch.occupied, scratch.below
@@ -204,7 +208,7 @@ def _cost_by_threshold(n_occupied: int, totals: Counts, n_log_n: Table, scratch:
     return best
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel_part(forceinline=True)
 def _split_at(column: Bytes, entries: Words, spare: Words, last_bin: int) -> Any:
     """Move rows up to `last_bin` to the front, keeping their order. Returns how many they are."""
     lower, upper = word(0), word(0)
@@ -219,11 +223,12 @@ def _split_at(column: Bytes, entries: Words, spare: Words, last_bin: int) -> Any
     return np.int64(lower)
 
 
-@kernel(allocates=False)
+@kernel_part()
 def _split_by_value(column: Bytes, entries: Words, codes: Bytes, scratch: _Scratch) -> int:
     """Sort the rows by bin, keeping their order. Notes each child's bin and end; counts them."""
     spare, ends = scratch.spare, scratch.ends
-    ends[:] = 0
+    for found in range(len(ends)):
+        ends[found] = 0
     for entry in entries:
         ends[column[_row(entry)]] += 1
     total = 0
@@ -244,7 +249,7 @@ def _split_by_value(column: Bytes, entries: Words, codes: Bytes, scratch: _Scrat
     return n_children
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel_part(forceinline=True)
 def _count_classes(entries: Words, totals: Counts) -> int:
     """Fill `totals`. Returns the class if there is only one, otherwise -1."""
     present = last = 0
@@ -259,7 +264,7 @@ def _count_classes(entries: Words, totals: Counts) -> int:
     return last if present == 1 else -1
 
 
-@kernel(allocates=False)
+@kernel_part()
 def _bring_near(by_row: Bytes, entries: Words, near: Bytes) -> None:
     """Copy these rows' bins side by side, and renumber the rows to match."""
     for position in range(len(entries)):
@@ -269,7 +274,7 @@ def _bring_near(by_row: Bytes, entries: Words, near: Bytes) -> None:
         entries[position] += word(position) - row
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel_part(forceinline=True)
 def _choose_split(
     sample: Sample,
     bins: Bytes,
@@ -308,7 +313,7 @@ def _choose_split(
     return chosen, below, above, n_spent
 
 
-@kernel(allocates=False)
+@kernel_part()
 def _grow_tree(
     sample: Sample, entries: Words, n_drawn: int, out: Trees, root: int, scratch: _Scratch
 ) -> int:

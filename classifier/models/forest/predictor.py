@@ -1,11 +1,11 @@
 """Sending rows down grown trees. Rows must have no NaN."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.compute import kernel
+from classifier.compute import kernel, kernel_part
 from classifier.data.arrays import Floats, Integers
 from classifier.models.forest.trees import Trees
 
@@ -13,9 +13,18 @@ Places = NDArray[np.uint32]
 LANES = 8
 SHRINKAGES = (1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 10000.0)
 index = np.uintp  # an unsigned index spares numba's check for a negative one
+N_SHRINKAGES = len(SHRINKAGES)
 
 
-@kernel(allocates=False, forceinline=True)
+class _Room(NamedTuple):
+    """What shrinking a tree needs: the shrinkages, and working memory."""
+
+    shrinkages: Floats
+    dampings: Floats  # (shrinkages,)
+    splits: Places  # (nodes of the largest tree,)
+
+
+@kernel_part(forceinline=True)
 def _step(tree: Trees, values: Floats, row: Any, place: Any) -> Any:
     """The child that a row goes to, or `place` again where it stops."""
     node = tree.nodes[place]
@@ -27,7 +36,7 @@ def _step(tree: Trees, values: Floats, row: Any, place: Any) -> Any:
     return child + index(value > node["threshold"])
 
 
-@kernel(allocates=False)
+@kernel_part()
 def _descend(tree: Trees, values: Floats, rows: Places, leaves: Places) -> None:
     """Write into `leaves` where each of `rows` stops. Both hold whole groups of LANES.
 
@@ -48,82 +57,89 @@ def _descend(tree: Trees, values: Floats, rows: Places, leaves: Places) -> None:
         stops[4], stops[5], stops[6], stops[7] = e, f, g, h
 
 
-@kernel(inline="always")
-def _from_root(trees: Trees, tree: int) -> Trees:
-    root = trees.roots[tree]
+@kernel_part(forceinline=True)
+def _from_root(trees: Trees, root: int) -> Trees:
     nodes, branches, codes, sole_class, counts, roots = trees
     return Trees(
         nodes[root:], branches[root:], codes[root:], sole_class[root:], counts[root:], roots
     )
 
 
-@kernel(inline="always")
+@kernel_part(forceinline=True)
 def _whole_lanes(n_rows: int) -> int:
     return (n_rows + LANES - 1) // LANES * LANES
 
 
-@kernel(allocates=False, forceinline=True)
-def _add_vote(tree: Trees, leaf: int, votes: Floats, row: int) -> None:
-    """A tree has one vote, divided as the classes are where the row stopped."""
-    if tree.sole_class[leaf] >= 0:
-        votes[index(row), index(tree.sole_class[leaf])] += 1.0
-        return
-    size, counts = 0.0, tree.counts
+@kernel_part(forceinline=True)
+def _size(counts: Places, node: Any) -> float:
+    size = 0.0
     for label in range(counts.shape[1]):
-        size += counts[leaf, label]
+        size += counts[node, label]
+    return size
+
+
+@kernel_part(forceinline=True)
+def _add_vote(
+    sole_class: NDArray[np.int32], counts: Places, leaf: Any, votes: Floats, row: Any
+) -> None:
+    """A tree has one vote, divided as the classes are where the row stopped."""
+    if sole_class[leaf] >= 0:
+        votes[row, index(sole_class[leaf])] += 1.0
+        return
+    size = _size(counts, leaf)
     for label in range(counts.shape[1]):
         votes[row, label] += counts[leaf, label] / size
 
 
-@kernel(allocates=False, forceinline=True)
-def _size(tree: Trees, node: int) -> float:
-    size = 0.0
-    for label in range(tree.counts.shape[1]):
-        size += tree.counts[node, label]
-    return size
-
-
-@kernel()
-def _shrink(tree: Trees, n_nodes: int, shrinkages: tuple[float, ...], risks: Floats) -> None:
-    """Write one tree's risks, flattened from shape (nodes, classes but the first, shrinkages).
+@kernel_part(forceinline=True)
+def _shrink(tree: Trees, n_nodes: int, room: _Room, risks: Floats, width: int) -> None:
+    """Write one tree's risks, shape (nodes, classes but the first × shrinkages).
 
     Hierarchical shrinkage: on the way down, each change in a class's share is divided by
-    1 + shrinkage / the size of the node that is split.
+    1 + shrinkage / the size of the node that is split. `width` counts the shrinkages: as a
+    constant, it lets their loops be unrolled.
     """
-    counts, n_later, width = tree.counts, tree.counts.shape[1] - 1, len(shrinkages)
-    for label in range(n_later):
-        risks[label * width : (label + 1) * width] = counts[0, label + 1] / _size(tree, 0)
-    strengths, dampings = np.array(shrinkages), np.empty(width)
-    splits, n_splits = np.empty(n_nodes, np.uint32), 0
+    counts, n_later = tree.counts, tree.counts.shape[1] - 1
+    for column in range(n_later * width):
+        risks[0, column] = counts[0, column // width + 1] / _size(counts, index(0))
+    n_splits = 0
     for node in range(n_nodes):  # listed first, so that there is no branch to guess
-        splits[n_splits] = node
+        room.splits[n_splits] = node
         n_splits += tree.branches[node] > 0
-    for node in splits[:n_splits]:  # a child comes after its parent
-        first, size = np.intp(tree.nodes[node]["child"]), _size(tree, node)
+    for place in range(n_splits):  # a child comes after its parent
+        parent = index(room.splits[place])
+        first, size = index(tree.nodes[parent]["child"]), _size(counts, parent)
         for each in range(width):
-            dampings[each] = 1 / (size + strengths[each])
-        for child in range(first, first + tree.branches[node]):
-            growth = size / _size(tree, child)
+            room.dampings[each] = 1 / (size + room.shrinkages[each])
+        for child in range(first, first + tree.branches[parent]):
+            growth = size / _size(counts, child)
             for label in range(n_later):
-                change = counts[index(child), label + 1] * growth - counts[node, label + 1]
-                above = index((node * n_later + label) * width)
-                below = index((child * n_later + label) * width)
+                change = counts[child, label + 1] * growth - counts[parent, label + 1]
                 for each in range(width):
-                    step = change * dampings[each]
-                    risks[below + index(each)] = risks[above + index(each)] + step
+                    column = index(label * width + each)
+                    risks[child, column] = risks[parent, column] + change * room.dampings[each]
 
 
-@kernel()
+def _room(trees: Trees, shrinkages: tuple[float, ...]) -> _Room:
+    splits = np.empty(np.diff(trees.roots).max(), np.uint32)
+    return _Room(np.array(shrinkages), np.empty(len(shrinkages)), splits)
+
+
 def node_risks(trees: Trees, shrinkage: float) -> Floats:
     """Each node's shrunk shares of every class but the first, which has the rest."""
     risks = np.empty((len(trees.counts), trees.counts.shape[1] - 1))
-    for number in range(len(trees.roots) - 1):
-        own = risks[trees.roots[number] : trees.roots[number + 1]]
-        _shrink(_from_root(trees, number), len(own), (shrinkage,), own.reshape(own.size))
+    _shrink_all(trees, _room(trees, (shrinkage,)), risks)
     return risks
 
 
-@kernel(allocates=False, forceinline=True)
+@kernel(allocates=False)
+def _shrink_all(trees: Trees, room: _Room, risks: Floats) -> None:
+    for number in range(len(trees.roots) - 1):
+        root = trees.roots[number]
+        _shrink(_from_root(trees, root), trees.roots[number + 1] - root, room, risks[root:], 1)
+
+
+@kernel_part(forceinline=True)
 def _add_risks(by_node: Floats, leaf: int, risks: Floats, row: int, width: int) -> None:
     """A constant `width`, which divides the number of columns, lets the loop be unrolled."""
     for start in range(0, risks.shape[1], width):
@@ -131,25 +147,48 @@ def _add_risks(by_node: Floats, leaf: int, risks: Floats, row: int, width: int) 
             risks[index(row), index(start + each)] += by_node[index(leaf), index(start + each)]
 
 
-@kernel()
 def tally_votes(trees: Trees, values: Floats, by_node: Floats) -> tuple[Floats, Floats]:
     """The trees' votes, and the sums of their risks `by_node`, which may have no columns."""
     votes = np.zeros((len(values), trees.counts.shape[1]))
     risks = np.zeros((len(values), by_node.shape[1]))
-    rows = (np.arange(_whole_lanes(len(values))) % len(values)).astype(np.uint32)
-    leaves = np.empty_like(rows)
-    for number in range(len(trees.roots) - 1):
-        tree = _from_root(trees, number)
-        _descend(tree, values, rows, leaves)
-        for row in range(len(values)):
-            _add_vote(tree, leaves[row], votes, row)
-        own = by_node[trees.roots[number] :]
-        for row in range(len(values) if risks.size else 0):
-            _add_risks(own, leaves[row], risks, row, 1)
+    rows = np.arange(_whole_lanes(len(values)), dtype=np.uint32)
+    rows[len(values) :] = 0
+    _tally(trees, values, by_node, rows, np.empty_like(rows), votes, risks)
     return votes, risks
 
 
-@kernel()
+@kernel(allocates=False)
+def _tally(
+    trees: Trees,
+    values: Floats,
+    by_node: Floats,
+    rows: Places,
+    leaves: Places,
+    votes: Floats,
+    risks: Floats,
+) -> None:
+    for number in range(len(trees.roots) - 1):
+        root = trees.roots[number]
+        tree = _from_root(trees, root)
+        _descend(tree, values, rows, leaves)
+        for row in range(len(values)):
+            _add_vote(tree.sole_class, tree.counts, index(leaves[row]), votes, index(row))
+        for row in range(len(values) if risks.size else 0):
+            _add_risks(by_node, root + leaves[row], risks, row, 1)
+
+
+class _OutOfBag(NamedTuple):
+    """The results of `tally_out_of_bag`, then its working memory."""
+
+    votes: Floats
+    changes: Floats
+    risks: Floats
+    states: NDArray[np.int64]  # (rows, 2) whether each is judged, and whether wrongly
+    unseen: Places
+    leaves: Places
+    by_node: Floats
+
+
 def tally_out_of_bag(
     trees: Trees,
     values: Floats,
@@ -164,41 +203,61 @@ def tally_out_of_bag(
     and of those judged wrongly, shape (trees, 2). Last come the sums of the risks, if
     wanted, flattened from shape (rows, classes but the first, SHRINKAGES).
     """
-    n_rows, n_classes = len(values), trees.counts.shape[1]
-    votes, changes = np.zeros((n_rows, n_classes)), np.zeros((len(draws), 2))
-    unseen, leaves = np.zeros((2, _whole_lanes(n_rows)), np.uint32)
-    judged, wrong = np.zeros((2, n_rows), np.int64)
-    risks = np.zeros((n_rows, (n_classes - 1) * len(SHRINKAGES) if with_risks else 0))
-    sizes = np.diff(trees.roots)
-    by_node = np.empty((sizes.max(), risks.shape[1]))
+    n_rows, n_classes, room = len(values), trees.counts.shape[1], _room(trees, SHRINKAGES)
+    width = (n_classes - 1) * N_SHRINKAGES if with_risks else 0
+    out = _OutOfBag(
+        np.zeros((n_rows, n_classes)),
+        np.zeros((len(draws), 2)),
+        np.zeros((n_rows, width)),
+        np.zeros((n_rows, 2), np.int64),
+        np.zeros(_whole_lanes(n_rows), np.uint32),
+        np.zeros(_whole_lanes(n_rows), np.uint32),
+        np.empty((len(room.splits), width)),
+    )
+    _tally_unseen(trees, values, labels, weights, draws, room, out)
+    return out[:3]
+
+
+@kernel(allocates=False)
+def _tally_unseen(
+    trees: Trees,
+    values: Floats,
+    labels: Integers,
+    weights: Floats,
+    draws: NDArray[np.uint8],
+    room: _Room,
+    out: _OutOfBag,
+) -> None:
+    votes, changes, risks, states, unseen, leaves, by_node = out
     for number in range(len(draws)):
-        tree = _from_root(trees, number)
+        root = trees.roots[number]
+        tree = _from_root(trees, root)
         n_unseen = 0
-        for row in range(n_rows):
-            unseen[n_unseen] = row
-            n_unseen += draws[number, row] == 0
+        for each in range(len(values)):
+            unseen[n_unseen] = each
+            n_unseen += draws[number, each] == 0
         _descend(tree, values, unseen[: _whole_lanes(n_unseen)], leaves)
         more_judged = more_wrong = 0.0
         for slot in range(n_unseen):
-            row = unseen[slot]
-            _add_vote(tree, leaves[slot], votes, row)
+            row = index(unseen[slot])
+            _add_vote(tree.sole_class, tree.counts, index(leaves[slot]), votes, row)
             winner = 0
-            for label in range(1, n_classes):
+            for label in range(1, votes.shape[1]):
                 lead = votes[row, label] - votes[row, winner]
-                winner = label if lead > 0 or (lead == 0 and n_classes == 2) else winner
-            more_judged += weights[row] * (1 - judged[row])
-            more_wrong += weights[row] * ((winner != labels[row]) - wrong[row])
-            judged[row], wrong[row] = 1, winner != labels[row]
+                winner = label if (lead > 0) | ((lead == 0) & (votes.shape[1] == 2)) else winner
+            more_judged += weights[row] * (1 - states[row, 0])
+            more_wrong += weights[row] * ((winner != labels[row]) - states[row, 1])
+            states[row, 0], states[row, 1] = 1, winner != labels[row]
         changes[number, 0], changes[number, 1] = more_judged, more_wrong
-        if with_risks:
-            _shrink(tree, sizes[number], SHRINKAGES, by_node.reshape(by_node.size))
+        if risks.size:
+            _shrink(tree, trees.roots[number + 1] - root, room, by_node, N_SHRINKAGES)
             for slot in range(n_unseen):
-                _add_risks(by_node, leaves[slot], risks, unseen[slot], len(SHRINKAGES))
-    return votes, changes, risks
+                _add_risks(
+                    by_node, np.intp(leaves[slot]), risks, np.intp(unseen[slot]), N_SHRINKAGES
+                )
 
 
 def find_leaf(tree: Trees, row: Floats) -> int:
     """Where one row stops in a single tree."""
-    rows, leaves = np.zeros((2, LANES), np.uint32)
-    _descend(tree, row.reshape(1, -1).copy(), rows, leaves)
-    return int(leaves[0])
+    numbers = np.arange(float(len(tree.nodes)))[:, np.newaxis].copy()
+    return int(tally_votes(tree, row.reshape(1, -1).copy(), numbers)[1][0, 0])

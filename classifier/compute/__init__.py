@@ -3,15 +3,15 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import cache
 from math import ceil
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import joblib
-import numba
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+from classifier.compute.compiling import kernel as kernel
+from classifier.compute.compiling import kernel_part as kernel_part
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
@@ -29,26 +29,6 @@ def unwatched(share: float) -> None:
 def stage(progress: Progress, start: float, end: float) -> Progress:
     """Report one stage of a longer piece of work as the span from `start` to `end`."""
     return lambda share: progress(start + share * (end - start))
-
-
-def kernel(allocates: bool = True, **options: Any) -> Callable[[Function], Function]:
-    """Compile with numba, releasing the GIL and caching the machine code where possible.
-
-    Never pass `parallel=True`: numba's fallback threading layer aborts the process when two
-    users train at once. A kernel may only call kernels of its own file, because the cache
-    does not notice edits to other files. `allocates=False` drops reference counting, whose
-    atomic updates of shared arrays would make threads wait for each other. Such a kernel must
-    not return an array.
-    """
-    options |= {"nogil": True, "error_model": "numpy", "_nrt": allocates}
-
-    def compile_lazily(function: Function) -> Function:
-        compiled: Any = numba.njit(**options)(function)
-        with suppress(RuntimeError):  # no folder is writable, so every launch compiles anew
-            compiled.enable_caching()
-        return compiled
-
-    return compile_lazily
 
 
 @cache
