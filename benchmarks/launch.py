@@ -7,6 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks.dashboard import TRIVIAL
@@ -33,15 +34,25 @@ def launch(browser, folder):
 
 
 def first_launch(browser, folder):
-    start = time.perf_counter()
-    with Server(folder / "cold", watched=False, NUMBA_CACHE_DIR=str(folder / "kernels")) as server:
-        user = Visitor(browser, server)
-        user.page.get_by_role("button", name="Use the example").click()
-        for text in ("Cost by epoch", "right on validation rows"):
-            user.page.get_by_text(text).first.wait_for(timeout=120_000)
-            print(
-                f"very first launch, compiling: “{text}” after {time.perf_counter() - start:.1f} s"
-            )
+    """With an empty cache of kernels. The server's CPU time tells whether the machine was busy."""
+    for turn in range(3):
+        start, cache = time.perf_counter(), str(folder / f"kernels{turn}")
+        with Server(folder / f"cold{turn}", watched=False, NUMBA_CACHE_DIR=cache) as server:
+            user, times = Visitor(browser, server), []
+            user.page.get_by_role("button", name="Use the example").click()
+            for text in ("Cost by epoch", "right on validation rows"):
+                user.page.wait_for_function(
+                    "text => document.body.innerText.includes(text)", arg=text, polling=50
+                )
+                times.append(time.perf_counter() - start)
+            used = psutil.Process(server.process.pid).cpu_times()
+            user.context.close()
+        print(
+            f"very first launch: the curves after {times[0]:.1f} s, all models after "
+            f"{times[1]:.1f} s;",
+            f"CPU: the server {used.user + used.system:.1f} s,",
+            f"its compiling process {used.children_user + used.children_system:.1f} s",
+        )
 
 
 if __name__ == "__main__":

@@ -244,7 +244,7 @@ def _tally_unseen(
             winner = 0
             for label in range(1, votes.shape[1]):
                 lead = votes[row, label] - votes[row, winner]
-                winner = label if (lead > 0) | ((lead == 0) & (votes.shape[1] == 2)) else winner
+                winner = label if lead > 0 or (lead == 0 and votes.shape[1] == 2) else winner
             more_judged += weights[row] * (1 - states[row, 0])
             more_wrong += weights[row] * ((winner != labels[row]) - states[row, 1])
             states[row, 0], states[row, 1] = 1, winner != labels[row]
