@@ -11,6 +11,8 @@ import pandas as pd
 import psutil
 from sklearn.datasets import make_classification
 
+import classifier as c
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -24,6 +26,10 @@ def generated(rows, columns, seed=0, classes=2):
     return make_classification(
         rows, columns, n_informative=10, n_redundant=5, n_classes=classes, random_state=seed
     )
+
+
+def cohort_of(X, y):
+    return c.Cohort.from_table(pd.DataFrame(X).add_prefix("x").assign(diagnosis=y))
 
 
 def race(seconds=6.0, **contenders):

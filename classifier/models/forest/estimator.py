@@ -18,7 +18,7 @@ from classifier.models.forest.binning import bin_columns, fill_missing, place_th
 from classifier.models.forest.drawing import draw_rows, every_row
 from classifier.models.forest.grower import Sample, bins_by_row, grow_trees, n_log_n_table
 from classifier.models.forest.predictor import SHRINKAGES, node_risks, tally_out_of_bag, tally_votes
-from classifier.models.forest.trees import Trees, join
+from classifier.models.forest.trees import Planting, Trees
 
 # Tasks of about this size keep the hand-over cheap and a cancelled fit prompt.
 TREE_ROWS_PER_TASK = 200_000
@@ -180,12 +180,17 @@ class ID3Forest(TableClassifier):
         threads = thread_count(self.n_jobs)
         tasks = even_spans(len(seeds), TREE_ROWS_PER_TASK // len(values) + 1, threads)
 
-        def grow(span: slice) -> Trees:
-            return grow_trees(sample, len(self.classes_), draws[span], n_drawn, seeds[span])
+        planting, n_classes = Planting(), len(self.classes_)
 
-        trees = join(map_on_threads(grow, tasks, threads, progress))
-        place_thresholds(trees, values, sample.bins)
-        return trees
+        def grow(span: slice) -> None:
+            planting.add(
+                span.start, grow_trees(sample, n_classes, draws[span], n_drawn, seeds[span])
+            )
+
+        map_on_threads(grow, tasks, threads, progress)
+        assert planting.trees
+        place_thresholds(planting.trees, values, sample.bins)
+        return planting.trees
 
     def _keep_best(self, training: _Training, candidates: list[int], progress: Progress) -> None:
         tried = training.for_trials() if self.quick_search and len(candidates) > 1 else training

@@ -1,5 +1,6 @@
 """Grown trees, as flat arrays."""
 
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -74,10 +75,25 @@ class Trees(NamedTuple):
         return Trees._make([*(array[span] for array in self[:-1]), roots])
 
 
-def join(batches: list[Trees]) -> Trees:
-    """One set of trees from several."""
-    sizes = np.concatenate([[0], *(np.diff(batch.roots) for batch in batches)])
-    nodes, *others, _ = zip(*batches, strict=True)
-    # NumPy copies plain words several times as fast as records.
-    joined = np.concatenate([part.view(np.uint64) for part in nodes]).view(NODE)
-    return Trees._make([joined, *map(np.concatenate, others), sizes.cumsum()])
+class Planting:
+    """One set of trees from batches that come from several threads, in any order.
+
+    Each is copied in and dropped as soon as it is next, so that a forest is never held twice.
+    """
+
+    def __init__(self) -> None:
+        self.trees: Trees | None = None
+        self._early: dict[int, Trees] = {}
+        self._lock = Lock()
+
+    def add(self, first: int, batch: Trees) -> None:
+        """`first` is the number of the batch's first tree."""
+        with self._lock:
+            self._early[first] = batch
+            self.trees = self.trees or self._early.pop(0, None)
+            while self.trees and (later := self._early.pop(len(self.trees.roots) - 1, None)):
+                later = later._replace(roots=later.roots[1:] + self.trees.roots[-1])
+                for array, part in zip(self.trees, later, strict=True):
+                    array.resize((len(array) + len(part), *array.shape[1:]), refcheck=False)
+                    # NumPy copies plain bytes several times as fast as records.
+                    array[-len(part) :].view(np.uint8)[:] = part.view(np.uint8)
