@@ -1,11 +1,13 @@
-"""Cross-validation: its speed on WDBC, and its AUC beside scikit-learn's on the same folds."""
+"""Cross-validation: its speed and its AUC, beside scikit-learn's on the same folds."""
 
 import json
 import os
+import secrets
 import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
@@ -15,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import classifier as c
-from benchmarks.measure import ROOT, race, show
+from benchmarks.measure import ROOT, cohort_of, corpus, generated, race, show
 
 
 def example():
@@ -62,19 +64,26 @@ def mistyped(table):
 
 
 def speed():
-    cohort = c.Cohort.from_table(example())
-    folds = folds_of(c.cross_validate(cohort))
-    X, y, forest = cohort.features.to_numpy(), cohort.labels, peers()["forest"]
+    print("seed", seed := secrets.randbelow(2**31))
+    race_folds("WDBC", c.Cohort.from_table(example()))
+    for shape in ((500, 20), (1000, 30), (3000, 30)):
+        race_folds("generated", cohort_of(*generated(*shape, seed)))
+    for name, table in corpus().items() if "CLASSIFIER_CORPUS" in os.environ else ():
+        if len(table) >= 500:
+            race_folds(name, c.Cohort.from_table(table, "outcome", "yes"))
+
+
+def race_folds(title, cohort):
+    """Our four models with their intervals, against one forest that is handed complete numbers."""
+    folds, forest = folds_of(c.cross_validate(cohort)), RandomForestClassifier(random_state=0)
+    X, y = pd.get_dummies(cohort.features).astype(float), cohort.labels
+    X = X.fillna(X.median()).to_numpy()
     times = race(
+        0,
         ours=lambda: c.cross_validate(cohort).scores,
-        sklearn=lambda: cross_val_score(forest, X, y, cv=folds, scoring="roc_auc"),
-        **{
-            "sklearn, folds on all cores": lambda: cross_val_score(
-                forest, X, y, cv=folds, scoring="roc_auc", n_jobs=-1
-            )
-        },
+        sklearn=lambda: cross_val_score(forest, X, y, cv=folds, scoring="roc_auc", n_jobs=-1),
     )
-    show("5 x 10 folds of WDBC", times)
+    show(f"{title}, {len(X):,} x {cohort.features.shape[1]}, {len(folds)} folds", times)
 
 
 def quality():

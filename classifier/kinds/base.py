@@ -14,12 +14,11 @@ from classifier.compute import Progress, map_watched, thread_count
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.data.profile import yes_no_columns
-from classifier.data.split import INNER_FOLDS, with_validation_set_aside
+from classifier.data.split import with_validation_set_aside
 from classifier.kinds.shelf import Shelf
 from classifier.kinds.training import Settings, Trainer
 from classifier.phrases import value_text
 
-ENOUGH_ROWS = 3000  # a line through this many predictions gains little from more
 MOST_ROWS = 200  # of a table that has a row for each feature
 
 
@@ -159,17 +158,14 @@ class ModelKind(ABC):
         self, estimator: Any, trainer: Trainer, settings: Settings, progress: Progress
     ) -> tuple[Floats, Integers]:
         """Scores for training rows from fits that never saw them, and which rows those are."""
-        rows, labels = trainer.split.learning, trainer.cohort.labels
 
         def predict(fold: tuple[Integers, Integers], progress: Progress) -> Floats:
             fitted = self.refit(estimator, trainer, settings, fold[0], progress)
             return self.output(fitted, trainer.data(fold[1])[0]).scores
 
         folds = trainer.inner_folds
-        if len(rows) > INNER_FOLDS * ENOUGH_ROWS and np.bincount(labels[rows]).min() > ENOUGH_ROWS:
-            folds = folds[:1]
         parts = map_watched(predict, folds, thread_count(trainer.n_jobs), progress)
-        held_out = np.concatenate([rows[:0], *(fold[1] for fold in folds)])
+        held_out = np.concatenate([trainer.split.learning[:0], *(fold[1] for fold in folds)])
         return np.concatenate(parts or [np.empty((0, 1))]), held_out
 
     def refit(

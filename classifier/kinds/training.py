@@ -11,7 +11,13 @@ from classifier.comparison.recipe import Recipe
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.data.imputation import Imputer
-from classifier.data.split import INNER_FOLDS, Split, make_folds, with_validation_set_aside
+from classifier.data.split import (
+    INNER_FOLDS,
+    Split,
+    make_folds,
+    sample_patients,
+    with_validation_set_aside,
+)
 from classifier.errors import InputError
 from classifier.models.base import require_number
 from classifier.models.logistic import SCALINGS
@@ -20,6 +26,8 @@ MAX_EPOCHS = 100_000
 MAX_TREES = 2_000
 MAX_RATE = 1e6
 MANY_ROWS = 10_000
+# A line through more predictions than these gains little: of the rarer class, and in all.
+ENOUGH_CASES, MOST_CALIBRATING = 3000, 150_000
 
 
 @dataclass(frozen=True)
@@ -134,9 +142,15 @@ class Trainer:
 
     @cached_property
     def inner_folds(self) -> list[tuple[Integers, Integers]]:
-        """Folds of the training rows, each with more than one class to learn from."""
-        folds = make_folds(self.cohort, self.split.learning, INNER_FOLDS, self.seed)
-        return [fold for fold in folds if np.ptp(self.cohort.labels[fold[0]])]
+        """The folds of training rows that calibrate a model. A long table needs only a part."""
+        rows, rarest = self.split.learning, min(self.class_sizes)
+        share = max(MOST_CALIBRATING / len(rows), INNER_FOLDS * ENOUGH_CASES / rarest)
+        part = sample_patients(self.cohort, rows, share, self.seed)
+        folds = make_folds(self.cohort, part, INNER_FOLDS, self.seed)
+        folds = [fold for fold in folds if np.ptp(self.cohort.labels[fold[0]])]
+        return (
+            folds[:1] if len(rows) > INNER_FOLDS * ENOUGH_CASES and rarest > ENOUGH_CASES else folds
+        )
 
     @cached_property
     def imputer(self) -> Imputer:

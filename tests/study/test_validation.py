@@ -175,3 +175,16 @@ def test_the_learning_curve_rises_with_more_patients():
     curve = learning_curve(Trainer(study.cohort, study.split, 0), QUICK)
     assert curve.index[-1] == 432  # four fifths of the rows that are not for testing
     assert (curve.iloc[-1] > curve.iloc[0] + 0.05).all()
+
+
+def test_calibrating_on_part_of_a_long_table_gives_the_risks_of_all_of_it(monkeypatch):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(60_000, 3))).add_prefix("x")
+    table["diagnosis"] = (table["x0"] + random.logistic(size=len(table)) > 0).astype(int)
+    monkeypatch.setattr("classifier.kinds.training.MOST_CALIBRATING", 20_000)
+    study = c.train(c.Cohort.from_table(table), settings=c.Settings(trees=2))
+    ((learning, held_out),) = study.trainer.inner_folds
+    assert len(learning) + len(held_out) == pytest.approx(20_000, abs=2)
+    assert np.isin([*learning, *held_out], study.split.learning).all()
+    risks = study.classify(table[:500])["logistic_risk"]
+    np.testing.assert_allclose(risks, 1 / (1 + np.exp(-table["x0"][:500])), atol=0.04)
