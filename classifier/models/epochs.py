@@ -11,12 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.compute import kernel
+from classifier.compute import kernel, kernel_part
 from classifier.data.arrays import Floats, Integers
 
 TILE = 128  # rows
 REORDER = {"reassoc", "contract"}  # lets sums vectorise, without assuming away NaN
-INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 LEAP_ERROR = 2e-3  # in the scaled weights, at most, for one leap
 SHORTEST_LEAP = 6  # epochs
 UNSTEADY = 1.5  # of the curvature times the rate. From 2, the epochs zigzag.
@@ -63,7 +62,7 @@ class Descent(NamedTuple):
     by_slot: Floats
 
 
-@kernel(False, fastmath={"contract"}, forceinline=True, **INNER)
+@kernel_part(fastmath={"contract"}, forceinline=True)
 def _exp_of_negative(size: float) -> float:
     """exp(-size) to about 1e-14, in arithmetic that vectorises where a library call would not."""
     x = (size if size < 40.0 else 40.0) * (-1 / 64)
@@ -74,7 +73,7 @@ def _exp_of_negative(size: float) -> float:
     return series
 
 
-@kernel(False, fastmath={"contract"}, forceinline=True, **INNER)
+@kernel_part(fastmath={"contract"}, forceinline=True)
 def _log_of_one_plus(odds: float) -> float:
     """Likewise log(1 + odds), for odds from 0 to 1."""
     ratio, series = odds / (2.0 + odds), 0.0
@@ -83,7 +82,7 @@ def _log_of_one_plus(odds: float) -> float:
     return ratio * series
 
 
-@kernel(False, fastmath=REORDER, **INNER)
+@kernel_part(fastmath=REORDER)
 def _weighted_measures(
     scores: NDArray[Any], signs: NDArray[Any], counts: Floats
 ) -> tuple[float, float]:
@@ -98,7 +97,7 @@ def _weighted_measures(
     return cost, right
 
 
-@kernel(False, fastmath=REORDER, **INNER)
+@kernel_part(fastmath=REORDER)
 def _sweep(
     weights: Floats,
     table: Floats,
@@ -173,7 +172,7 @@ def _sweep(
     return cost / tiles.n_rows, right / tiles.n_rows
 
 
-@kernel(False, **INNER)
+@kernel_part()
 def _step(descent: Descent, weights: Floats, change: Floats, curves: Floats) -> None:
     """The `change` that one epoch makes to `weights`, and their four measures if there is room."""
     training, coding, rate, scores = descent.training, descent.coding, descent.rate, descent.scores
@@ -213,7 +212,7 @@ def _step(descent: Descent, weights: Floats, change: Floats, curves: Floats) -> 
         change[place] = -(rate / training.n_rows * slope + penalty * weights[place]) / (1 + penalty)
 
 
-@kernel(False)
+@kernel(allocates=False)
 def run_epochs(
     descent: Descent, weights: Floats, change: Floats, history: Floats, start: int, stop: int
 ) -> None:
@@ -224,7 +223,7 @@ def run_epochs(
             weights[place] += change[place]
 
 
-@kernel(False)
+@kernel(allocates=False)
 def run_leaps(
     descent: Descent, state: Floats, history: Floats, epoch: int, length: float, passes: int
 ) -> tuple[int, float]:
@@ -276,7 +275,7 @@ def run_leaps(
     return epoch, length
 
 
-@kernel(False, **INNER)
+@kernel_part()
 def _leap(descent: Descent, state: Floats, span: int, stages: int, unmeasured: Floats) -> None:
     """Where `span` epochs lead, to second order, from far fewer passes over the rows.
 
