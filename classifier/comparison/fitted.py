@@ -52,6 +52,7 @@ def fit_pipeline(
     recipe: Recipe, features: pd.DataFrame, labels: Integers, seed: int, check: Callable[[], None]
 ) -> FittedPipeline:
     """Fit in a worker process. Raising in `check` stops it."""
+    recipe = recipe.renamed()
     Protocol((recipe.algorithm,), (recipe.resampler,))  # refuses names that it does not know
     if recipe.selector not in SELECTORS:
         raise InputError(f"There is no selector {quoted([recipe.selector])}. Use a comparison's.")

@@ -18,6 +18,8 @@ from threadpoolctl import ThreadpoolController
 from classifier.comparison.metrics import average_precision, score_all
 from classifier.comparison.protocol import ALGORITHMS, RESAMPLERS
 from classifier.comparison.selection import select_columns
+from classifier.comparison.svm import solve_svm
+from classifier.comparison.trees import decision_tree
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cells import numeric_columns
 from classifier.data.profile import centiles
@@ -111,6 +113,19 @@ def in_a_worker() -> Iterator[None]:
         sklearn.config_context(assume_finite=True, skip_parameter_validation=True),
     ):
         yield
+
+
+@cache
+def load_kernels() -> None:
+    """Compile the comparison's kernels, or load them from the cache."""
+    values, labels = np.eye(4), np.arange(4) % 2
+    solve_svm(values, 2.0 * labels - 1, np.zeros(4))
+    decision_tree(0).fit(values, labels).predict(values)
+
+
+def get_ready() -> None:
+    """In a worker, to which this module comes with its imports."""
+    _thread_pools()
 
 
 def run_task(task: Task) -> Outcome:

@@ -2,21 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from imblearn.over_sampling import SVMSMOTE, BorderlineSMOTE, RandomOverSampler
-from sklearn import ensemble
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.dummy import DummyClassifier
-from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier
 
+from classifier.comparison import trees
+from classifier.comparison.boosting import Boosting
+from classifier.comparison.gaussian_process import GaussianProcess
+from classifier.comparison.recipe import DESCENT, FOREST, MIDPOINT
 from classifier.errors import InputError
-from classifier.models import GradientLogistic, ID3Forest, MidpointClassifier
 from classifier.phrases import quoted
 
 DUMMY, NO_RESAMPLING = "Dummy", "no resampling"
@@ -30,8 +31,13 @@ class Part(NamedTuple):
     most_rows: float = float("inf")
 
 
-def _ten(kind: Any) -> Part:
-    return Part(lambda seed: kind(n_estimators=10, random_state=seed))
+def _ten(kind: Callable[[int, int], Any]) -> Part:
+    return Part(lambda seed: kind(10, seed))
+
+
+def _models() -> Any:
+    """Imported when needed, so that workers start sooner without them."""
+    return import_module("classifier.models")
 
 
 PUBLISHED = {
@@ -40,18 +46,19 @@ PUBLISHED = {
     "Naive Bayes": Part(lambda _: GaussianNB()),
     "Linear SVM": Part(lambda _: SVC(kernel="linear"), 10_000),
     "Nearest neighbours": Part(lambda _: KNeighborsClassifier(), 200_000),
-    "Decision tree": Part(lambda seed: DecisionTreeClassifier(random_state=seed)),
-    "Random forest": _ten(ensemble.RandomForestClassifier),
-    "Bagging": _ten(ensemble.BaggingClassifier),
-    "Extra trees": _ten(ensemble.ExtraTreesClassifier),
-    "Gradient boosting": _ten(ensemble.GradientBoostingClassifier),
-    "Gaussian process": Part(lambda seed: GaussianProcessClassifier(random_state=seed), 3000),
+    "Decision tree": Part(trees.decision_tree),
+    "Random forest": _ten(trees.random_forest),
+    "Bagging": _ten(trees.bagging),
+    "Extra trees": _ten(trees.extra_trees),
+    "Gradient boosting": _ten(Boosting),
+    "Gaussian process": Part(lambda _: GaussianProcess(), 3000),
     DUMMY: Part(lambda seed: DummyClassifier(strategy="uniform", random_state=seed)),
 }
+# The study's own. Their names set them apart from the published ones of the same family.
 OURS = {
-    "Our midpoint vote": Part(lambda _: MidpointClassifier()),
-    "Our logistic regression": Part(lambda seed: GradientLogistic(scaling=None, random_state=seed)),
-    "Our ID3 forest": Part(lambda seed: ID3Forest(n_jobs=1, random_state=seed)),
+    MIDPOINT: Part(lambda _: _models().MidpointClassifier()),
+    DESCENT: Part(lambda seed: _models().GradientLogistic(scaling=None, random_state=seed)),
+    FOREST: Part(lambda seed: _models().ID3Forest(n_jobs=1, random_state=seed)),
 }
 ALGORITHMS = PUBLISHED | OURS
 RESAMPLERS = {
@@ -85,7 +92,7 @@ class Protocol:
 
 
 QUICK = Protocol(
-    (*OURS, "Logistic regression", "LDA", "Nearest neighbours", "Random forest", DUMMY),
+    (*OURS, "LDA", "Naive Bayes", "Nearest neighbours", "Gradient boosting", DUMMY),
     (NO_RESAMPLING,),
     3,
     2,

@@ -2,6 +2,16 @@
 
 from typing import NamedTuple
 
+MIDPOINT = "Midpoint vote"
+DESCENT = "Logistic regression without penalty"
+FOREST = "Random forest of 100 trees"
+# As study files of format 2 may name them.
+FORMER_NAMES = {
+    "Our midpoint vote": MIDPOINT,
+    "Our logistic regression": DESCENT,
+    "Our ID3 forest": FOREST,
+}
+
 
 class Recipe(NamedTuple):
     """One of a comparison's pipelines, by the names of its parts."""
@@ -13,6 +23,10 @@ class Recipe(NamedTuple):
     @property
     def name(self) -> str:
         return pipeline_name(self.algorithm, self.resampler)
+
+    def renamed(self) -> "Recipe":
+        """Under today's names, if it comes from an older study file."""
+        return self._replace(algorithm=FORMER_NAMES.get(self.algorithm, self.algorithm))
 
 
 def pipeline_name(algorithm: str, resampler: str) -> str:

@@ -9,7 +9,14 @@ import numpy as np
 import pandas as pd
 
 from classifier.comparison.metrics import METRICS
-from classifier.comparison.pipeline import Outcome, Task, as_matrix, run_task
+from classifier.comparison.pipeline import (
+    Outcome,
+    Task,
+    as_matrix,
+    get_ready,
+    load_kernels,
+    run_task,
+)
 from classifier.comparison.protocol import (
     ALGORITHMS,
     RESAMPLERS,
@@ -19,7 +26,7 @@ from classifier.comparison.protocol import (
 from classifier.comparison.recipe import pipeline_name
 from classifier.comparison.results import Comparison
 from classifier.comparison.selection import SELECTORS, step_for
-from classifier.comparison.workers import run_in_order
+from classifier.comparison.workers import run_in_order, start_workers
 from classifier.compute import Progress, thread_count, unwatched
 from classifier.data.arrays import Integers
 from classifier.data.checks import count_terms
@@ -59,6 +66,12 @@ def compare(
     return Run(cohort, cohort.usable if rows is None else rows, protocol).carry_out(progress)
 
 
+def warm_up() -> None:
+    """Start the workers. While they import, the kernels are compiled here, once for them all."""
+    start_workers(get_ready)
+    load_kernels()
+
+
 def require_outcomes(cohort: Cohort) -> None:
     """Refuse a cohort with censored patients, whom the pipelines would take for well."""
     follow_up = cohort.follow_up
@@ -91,6 +104,7 @@ class Run:
         self._resamplers = [name for name in protocol.resamplers if self._algorithms[name]]
 
     def carry_out(self, progress: Progress = unwatched) -> Comparison:
+        warm_up()
         n_done, n_inner = 0, INNER_FOLDS * (len(self._selectors) > 1)
         n_tasks = len(self._resamplers) * (
             1 + self.protocol.repeats * self.protocol.folds * (1 + n_inner)

@@ -1,12 +1,14 @@
 """A comparison as JSON, for the study file. It holds scores by fold, and no patient."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 import numpy as np
 import pandas as pd
 
 from classifier.comparison.protocol import Protocol
+from classifier.comparison.recipe import FORMER_NAMES
 from classifier.comparison.results import Comparison
 from classifier.errors import InputError
 
@@ -43,7 +45,7 @@ def to_json(comparison: Comparison) -> bytes:
 
 def from_json(content: bytes) -> Comparison:
     try:
-        saved = msgspec.json.decode(content, type=_Saved)
+        saved = msgspec.convert(_renamed(msgspec.json.decode(content)), _Saved)
         selections = [
             np.flatnonzero(np.unpackbits(np.frombuffer(bits, np.uint8), count=len(saved.features)))
             for bits in saved.selections
@@ -58,6 +60,18 @@ def from_json(content: bytes) -> Comparison:
             saved.features, saved.n_rows, saved.protocol, folds, final, saved.failures
         )
         _ = found.leaderboard(), found.selection  # whatever is amiss shows now, not on a page
-    except (msgspec.MsgspecError, ValueError, LookupError, TypeError):
+    except (msgspec.MsgspecError, ValueError, LookupError, TypeError, AttributeError):
         raise InputError("The comparison in this study file is damaged. Compare again.") from None
     return found
+
+
+def _renamed(saved: dict[str, Any]) -> dict[str, Any]:
+    """With today's names for the algorithms, also within those of pipelines."""
+
+    def renamed(name: str) -> str:
+        algorithm, *rest = name.partition(" + ")
+        return "".join([FORMER_NAMES.get(algorithm, algorithm), *rest])
+
+    for part, key in (("protocol", "algorithms"), ("folds", "algorithm"), ("folds", "pipeline")):
+        saved[part][key] = [renamed(name) for name in saved[part][key]]
+    return saved | {"failures": {renamed(name): why for name, why in saved["failures"].items()}}

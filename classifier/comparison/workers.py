@@ -1,9 +1,12 @@
 """Running tasks through joblib, on this machine's cores or on a Dask cluster."""
 
+import gc
 import os
 import queue
 import threading
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -16,8 +19,59 @@ from classifier.errors import InputError
 SCHEDULER = "CLASSIFIER_DASK_SCHEDULER"
 IDLE_SECONDS = 90  # then a worker exits, and its memory comes back
 
-_idle_pools: list[Any] = []
+Backend = tuple[dict[str, Any], Callable[[], bool]]
+"""joblib's settings, and a test of whether results can no longer arrive."""
+
 _OVER = object()
+_LOST = (
+    "The comparison was cut short, because one of its processes ended. Usually the computer has "
+    "run out of memory. Close other programs, or choose fewer features or algorithms, and try "
+    "again."
+)
+
+
+class _Pool:
+    """loky's processes. Only its private parts show whether the thread that manages them lives."""
+
+    def __init__(self) -> None:
+        self._loky = ProcessPoolExecutor(
+            thread_count(-1),
+            timeout=IDLE_SECONDS,
+            initializer=_settle_in,
+            env={"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
+        )
+        self._lock = threading.RLock()
+
+    def submit(self, work: Callable[[], Any]) -> Future[Any]:
+        with self._lock:
+            return self._loky.submit(work)
+
+    def is_broken(self) -> bool:
+        workers = list(self._loky._processes.values())
+        return self._is_unmanaged() or any(worker.exitcode for worker in workers)
+
+    def kill(self) -> None:
+        """End the processes, and free every thread that waits for them and holds their rows."""
+        with self._lock:
+            loky, is_unmanaged = self._loky, self._is_unmanaged()
+            tasks, results = loky._call_queue, loky._result_queue
+            for worker in list(loky._processes.values()):
+                worker.terminate()
+            loky.shutdown(wait=False)
+        tasks._reader.close()  # or a message that is half sent would be waited on for ever
+        results._writer.close()
+        if is_unmanaged:
+            tasks.close()
+            while loky._pending_work_items:
+                loky._pending_work_items.popitem()[1].future.set_exception(BrokenExecutor())
+
+    def _is_unmanaged(self) -> bool:
+        with self._lock:
+            manager = self._loky._executor_manager_thread
+            return manager is not None and not manager.is_alive()
+
+
+_idle_pools: list[_Pool] = []
 
 
 class _OwnProcesses(joblib.ParallelBackendBase):  # type: ignore[misc]
@@ -28,7 +82,7 @@ class _OwnProcesses(joblib.ParallelBackendBase):  # type: ignore[misc]
 
     supports_retrieve_callback = True
 
-    def __init__(self, pool: Any) -> None:
+    def __init__(self, pool: _Pool) -> None:
         super().__init__()
         self._pool = pool
 
@@ -63,46 +117,64 @@ def run_in_order(
         except BaseException as error:
             results.put(error)
 
-    with _cluster() if os.environ.get(SCHEDULER) else _processes() as backend:
+    with _cluster() if os.environ.get(SCHEDULER) else _processes() as (backend, is_broken):
         threading.Thread(target=collect, args=(backend,), name="collector", daemon=True).start()
         while True:
             check()
-            with suppress(queue.Empty):
-                if (result := results.get(timeout=0.2)) is _OVER:
-                    return
-                if isinstance(result, BaseException):
-                    raise result
-                yield result
+            try:
+                result = results.get(timeout=0.2)
+            except queue.Empty:
+                if not is_broken():
+                    continue
+                result = BrokenExecutor()
+            if result is _OVER:
+                return
+            if isinstance(result, BrokenExecutor):
+                raise InputError(_LOST)
+            if isinstance(result, BaseException):
+                raise result
+            yield result
+
+
+def start_workers(prepare: Callable[[], None]) -> None:
+    """Have this machine's workers call `prepare`, without waiting for them."""
+    if not os.environ.get(SCHEDULER):
+        pool = _take_pool()
+        with suppress(BrokenExecutor):  # then the next to take it starts another
+            for _ in range(thread_count(-1)):
+                pool.submit(prepare)
+        _idle_pools.append(pool)
 
 
 def stop_idle_workers() -> None:
     """For the end of a child process, which would otherwise wait for them."""
     while _idle_pools:
-        _idle_pools.pop().shutdown()
+        _idle_pools.pop().kill()
+
+
+def _take_pool() -> _Pool:
+    # loky replaces such a worker. As an error, its warning would end the thread that does so.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
+    with suppress(IndexError):
+        while (pool := _idle_pools.pop()).is_broken():
+            pool.kill()
+        return pool
+    return _Pool()
 
 
 @contextmanager
-def _processes() -> Iterator[Any]:
+def _processes() -> Iterator[Backend]:
+    pool = _take_pool()
     try:
-        pool = _idle_pools.pop()
-    except IndexError:
-        pool = ProcessPoolExecutor(thread_count(-1), timeout=IDLE_SECONDS, initializer=_give_way)
-    try:
-        yield {"backend": _OwnProcesses(pool), "n_jobs": thread_count(-1)}
+        yield {"backend": _OwnProcesses(pool), "n_jobs": thread_count(-1)}, pool.is_broken
     except BaseException:
-        _kill(pool)
+        pool.kill()
         raise
     _idle_pools.append(pool)
 
 
-def _kill(pool: Any) -> None:
-    unread = pool._call_queue._reader
-    pool.shutdown(wait=False, kill_workers=True)
-    unread.close()  # or loky's thread waits for ever to send the next task, and keeps its rows
-
-
 @contextmanager
-def _cluster() -> Iterator[Any]:
+def _cluster() -> Iterator[Backend]:
     try:
         from distributed import Client
 
@@ -113,10 +185,13 @@ def _cluster() -> Iterator[Any]:
             "check its address and install the dask extra, or unset it."
         ) from None
     with client:
-        yield {"backend": "dask", "client": client, "n_jobs": -1}
+        yield (
+            {"backend": "dask", "client": client, "n_jobs": -1},
+            lambda: client.status != "running",
+        )
 
 
-def _give_way() -> None:
-    """Let the pages and the browser have the processor first."""
-    if hasattr(os, "nice"):
+def _settle_in() -> None:
+    gc.set_threshold(100_000)  # searching for garbage would take a sixth of the imports' time
+    if hasattr(os, "nice"):  # the pages and the browser have the processor first
         os.nice(10)

@@ -1,5 +1,3 @@
-import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,15 +8,17 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import RFECV
-from sklearn.svm import SVC
 
 import classifier as c
-from benchmarks.comparison import cohort_of, features_by_fold, plain_comparison
+from benchmarks.comparison import RANKERS, cohort_of, features_by_fold, plain_comparison
 from benchmarks.measure import generated
 from classifier.comparison import workers
+from classifier.comparison.fitted import fit_pipeline
 from classifier.comparison.metrics import METRICS
 from classifier.comparison.protocol import PUBLISHED, Protocol
+from classifier.comparison.recipe import Recipe
 from classifier.comparison.run import Run
+from classifier.comparison.saving import from_json, to_json
 from classifier.comparison.selection import select_columns, step_for
 
 FEW = {
@@ -29,7 +29,7 @@ FEW = {
 
 @pytest.fixture(scope="module")
 def small(wdbc_xy):
-    return cohort_of(wdbc_xy[0].to_numpy()[::5, [0, 1, 4, 8, 14, 18]], wdbc_xy[1][::5])
+    return cohort_of(wdbc_xy[0].to_numpy()[::5, [0, 1, 4, 8, 14]], wdbc_xy[1][::5])
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def test_selection_equals_rfecv(seed, shape, by_svm):
     random = np.random.default_rng(seed)
     y = random.permutation(np.arange(shape[0]) % 2)
     X = random.normal(size=shape) + np.outer(y, random.normal(0, 0.5, shape[1]))
-    ranker = SVC(kernel="linear", tol=1e-6) if by_svm else LinearDiscriminantAnalysis()
+    ranker = RANKERS["exact"] if by_svm else LinearDiscriminantAnalysis()
     theirs = RFECV(ranker, step=step_for(shape[1]), min_features_to_select=3, cv=3).fit(X, y)
     assert (
         select_columns(X, y, "linear SVM" if by_svm else "LDA").tolist()
@@ -56,13 +56,13 @@ def test_selection_equals_rfecv(seed, shape, by_svm):
 @pytest.mark.parametrize(
     "protocol",
     [
-        Protocol(tuple(PUBLISHED), ("borderline SMOTE",), repeats=1),
-        Protocol(("LDA",), ("SVM SMOTE", "random oversampling", "no resampling"), repeats=1),
+        Protocol(tuple(PUBLISHED), ("borderline SMOTE",), folds=2, repeats=1),
+        Protocol(("LDA",), ("SVM SMOTE", "random oversampling", "no resampling"), 2, 1),
     ],
 )
 def test_scores_and_features_equal_the_plain_pipelines(small, protocol):
     ours = Run(small, small.usable, protocol).carry_out()
-    theirs = plain_comparison(small, protocol, tolerance=1e-6)
+    theirs = plain_comparison(small, protocol, "exact", n_jobs=1)
     for name, each in theirs.items():
         for table, expected in ((ours.scores, each["nested"]), (ours.plain_scores, each["plain"])):
             assert table.loc[name, list(METRICS)].to_dict() == pytest.approx(
@@ -149,38 +149,16 @@ def test_cancelling_keeps_finished_repeats_and_spares_other_users(small):
     pd.testing.assert_frame_equal(run.latest.by_repeat()[:2], other.result().by_repeat()[:2])
 
 
-def test_cancelling_leaves_no_thread_holding_the_rows_it_was_about_to_send():
-    workers.stop_idle_workers()
-    before, started = set(threading.enumerate()), set()
-
-    def cancel_once_sending():
-        started.update(set(threading.enumerate()) - before)
-        if any("Feeder" in thread.name for thread in started):
-            time.sleep(0.3)
-            raise KeyboardInterrupt
-
-    def never_done(rows):
-        time.sleep(600)
-
-    with pytest.raises(KeyboardInterrupt):
-        list(workers.run_in_order(never_done, [bytes(5_000_000)] * 99, cancel_once_sending))
-    for thread in started:
-        thread.join(30)
-    assert [thread.name for thread in started if thread.is_alive()] == []
-
-
-def test_work_that_arrives_as_idle_workers_leave_is_still_done(monkeypatch):
-    workers.stop_idle_workers()
-    monkeypatch.setattr(workers, "IDLE_SECONDS", 0.05)
-
-    def slowly():
-        for number in range(-4, 0):
-            time.sleep(0.05)  # the workers' patience, so that they leave as a task comes
-            yield number
-
-    for _ in range(2):
-        assert list(workers.run_in_order(abs, slowly(), lambda: None)) == [4, 3, 2, 1]
-    workers.stop_idle_workers()
+def test_a_file_with_the_former_names_of_the_studys_models_opens_under_todays(small):
+    names = ["Logistic regression without penalty", "LDA"]
+    today = c.compare(small, 1, algorithms=names, resamplers=["no resampling"])
+    opened = from_json(to_json(today).replace(names[0].encode(), b"Our logistic regression"))
+    pd.testing.assert_frame_equal(opened.leaderboard(), today.leaderboard())
+    assert opened.protocol == today.protocol
+    assert opened.recipe(f"{names[0]} + no resampling").algorithm == names[0]
+    former = Recipe("Our logistic regression", "no resampling", "LDA")
+    refitted = fit_pipeline(former, small.features, small.labels, 0, lambda: None)
+    assert refitted.recipe.name == f"{names[0]} + no resampling"
 
 
 def test_the_winner_classifies_with_risks_that_oversampling_has_not_inflated(clinic):

@@ -18,7 +18,7 @@ def compared(example):
 
 
 def test_the_quick_look_includes_our_models_and_draws_every_view(compared):
-    assert "Our ID3 forest + no resampling" in compared.text
+    assert "Random forest of 100 trees + no resampling" in compared.text
     assert "on 455 training rows: roughly" in compared.text
     for view in ("Ranking", "Radar", "Heat map", "Spread", "Nested or plain", "Feature signature"):
         assert len(compared.open(VIEW, view).charts) == 1

@@ -1,0 +1,84 @@
+"""Whatever becomes of the workers, nobody waits for ever and no thread keeps the rows."""
+
+import os
+import signal
+import threading
+import time
+
+import pytest
+from joblib.externals.loky import process_executor
+
+import classifier as c
+from classifier.comparison import workers
+
+
+@pytest.fixture(autouse=True)
+def no_thread_is_left():
+    workers.stop_idle_workers()
+    before = set(threading.enumerate())
+    yield
+    workers.stop_idle_workers()
+    for thread in set(threading.enumerate()) - before:
+        thread.join(60)
+        assert not thread.is_alive(), thread.name
+
+
+def run(work, tasks, check=lambda: None):
+    deadline = time.monotonic() + 90
+
+    def in_time():
+        assert time.monotonic() < deadline
+        check()
+
+    return list(workers.run_in_order(work, tasks, in_time))
+
+
+def test_cancelling_frees_the_rows_that_were_about_to_be_sent(tmp_path):
+    def never_done(rows):
+        (tmp_path / "begun").touch()
+        threading.Event().wait(600)
+
+    def cancel_once_begun():
+        if (tmp_path / "begun").exists():
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run(never_done, [bytes(5_000_000)] * 99, cancel_once_begun)
+
+
+@pytest.mark.filterwarnings("error")
+def test_work_that_arrives_as_idle_workers_leave_is_still_done(monkeypatch):
+    monkeypatch.setattr(workers, "IDLE_SECONDS", 0.05)
+
+    def slowly():
+        for number in range(-4, 0):
+            time.sleep(0.05)  # the workers' patience, so that they leave as a task comes
+            yield number
+
+    for _ in range(2):
+        assert run(abs, slowly()) == [4, 3, 2, 1]
+
+
+def test_a_worker_that_dies_at_work_is_explained_and_the_next_run_succeeds():
+    with pytest.raises(c.InputError, match="run out of memory"):
+        run(lambda rows: os._exit(1), [bytes(5_000_000)] * 9)
+    assert run(abs, [-1, -2]) == [1, 2]
+
+
+def test_a_worker_that_dies_while_idle_is_replaced():
+    (number,) = run(lambda _: os.getpid(), [0])
+    os.kill(number, signal.SIGTERM)
+    deadline = time.monotonic() + 60
+    while not workers._idle_pools[-1].is_broken() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert run(abs, [-1, -2]) == [1, 2]
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_the_end_of_the_thread_that_manages_them_is_noticed(monkeypatch):
+    def fail(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(process_executor._ExecutorManagerThread, "process_result_item", fail)
+    with pytest.raises(c.InputError, match="cut short"):
+        run(len, [bytes(5_000_000)] * 9)
