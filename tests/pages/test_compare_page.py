@@ -22,6 +22,7 @@ def test_the_quick_look_includes_our_models_and_draws_every_view(compared):
     assert "on 455 training rows: roughly" in compared.text
     for view in ("Ranking", "Radar", "Heat map", "Spread", "Nested or plain", "Feature signature"):
         assert len(compared.open(VIEW, view).charts) == 1
+    assert compared.go("report").space.start_folds().done.wait(120)
     assert "the comparison" in compared.go("report").text
 
 
