@@ -25,7 +25,7 @@ from classifier.models.logistic import SCALINGS
 MAX_EPOCHS = 100_000
 MAX_TREES = 2_000
 MAX_RATE = 1e6
-MANY_ROWS = 10_000
+MANY_ROWS = 5000
 # A line through more predictions than these gains little: of the rarer class, and in all.
 ENOUGH_CASES, MOST_CALIBRATING = 3000, 150_000
 
