@@ -7,13 +7,13 @@ from classifier.ui.panels import batch, files, form
 from classifier.ui.workspace import workspace
 
 space = workspace()
-st.title("Classify", anchor=False)
-place = widgets.folded("Open saved models") if space.name else st.container()
-if place:
-    with place:
-        files.choose_study_file(space)
-files.receive(space)
+show.title("Classify")
 if not space.source:
+    place = widgets.folded("Open saved models") if space.name else st.container()
+    if place:
+        with place:
+            files.choose_study_file(space)
+    files.receive(space)
     files.describe_study_file(space)
 study = space.study()
 

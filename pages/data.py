@@ -20,16 +20,16 @@ from classifier.ui.panels import (
 from classifier.ui.workspace import workspace
 
 space = workspace()
-st.title("Data" if space.source else "Cancer Classifier", anchor=False)
-if not space.source:
+top = show.title("Data" if space.source else "Cancer Classifier")
+if space.source:
+    with top:
+        files.choose_another_file(space)
+else:
     show.text(
         "Build a risk model from your own table of patients. Use the file as you have it: missing "
         "values, categories and titles are fine."
     )
-files.choose_file(space)
-if box := widgets.folded("Open saved models"):
-    with box:
-        files.choose_study_file(space)
+    files.choose_first_file(space)
 files.receive(space)
 files.describe_study_file(space)
 if space.saved and not space.source:
@@ -39,12 +39,10 @@ elif not space.source:
 
 if source := space.source:
     files.describe_file(source)
-    top = st.container()
-    files.preview(space, source)
-    choices, outcome = st.container(), st.container()
+    answer = st.container()
     trainer = None
     questions: tuple[Question, ...] = ()
-    with outcome:
+    with answer:
         try:
             trainer = space.whole_trainer()
         except OpenQuestion as error:
@@ -54,13 +52,13 @@ if source := space.source:
         else:
             space.start_training()
             roles.describe(space, source, trainer)
-            show.next_step("See the trained models", "train")
-    with top:
+            with (onward := st.container(horizontal=True, vertical_alignment="center")):
+                show.next_step("See the trained models", "train")
         if not split.ask_about_test_file(space, questions):
             answers.ask(space, source, questions)
-    with choices:
-        roles.choose_roles(space, source, questions)
-        follow_up.choose(space, source, questions)
+    roles.choose_roles(space, source, questions)
+    follow_up.choose(space, source, questions)
+    files.preview(space, source)
     if trainer:
         follow_up.offer(space, source, trainer.cohort)
     if box := widgets.folded("Features"):
@@ -97,3 +95,5 @@ if source := space.source:
                 overview.show_distribution(space, trainer.cohort, trainer.cohort.usable)
             else:
                 overview.show_correlations(trainer.cohort)
+        with onward:  # last, so that the page does not wait for the checks
+            overview.point_to_findings(space, trainer)

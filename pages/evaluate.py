@@ -7,13 +7,11 @@ from classifier.ui.panels import breakdown, estimates, planning, results, thresh
 from classifier.ui.workspace import workspace
 
 space = workspace()
-head = st.container(horizontal=True, vertical_alignment="center", gap="medium", key="head")
-st.html("<style>.st-key-head { padding-top: 0.6rem; }</style>")  # clear of the top bar
-head.title("Evaluate", anchor=False, width="content")
+top = show.title("Evaluate")
 study = space.study()
-with head:
-    way = estimates.choose_way(study)
+with top:
     status = st.container()
+    way = estimates.choose_way(study)
 
 if judged := estimates.judge(space, study, way, status):
     evaluation = judged.evaluation
@@ -30,11 +28,11 @@ if judged := estimates.judge(space, study, way, status):
         views["Thresholds"] = lambda: thresholds.choose_thresholds(space, study)
     if study.cohort:
         views["Enough patients?"] = lambda: planning.show_sample_size(space)
-    if study.cohort and not study.design.final:
-        views |= controls.views_of_test_rows(space)
     view, tab = widgets.tabs("evaluation view", list(views))
     with tab:
         views[view]()
+        if view == "Charts" and study.cohort and not study.design.final:
+            controls.offer_views_of_test_rows(space)
         if view == "Measures" and evaluation.cross_validated:
             estimates.choose_folds(space, study)
         if view == "Measures" and not evaluation.two_groups:

@@ -14,7 +14,7 @@ OTHER_VIEWS = {
 }
 
 space = workspace()
-st.title("Predictors", anchor=False)
+show.title("Predictors")
 space.trainer()  # says what to do if the data is not ready
 cohort = space.whole_trainer().cohort
 

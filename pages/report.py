@@ -2,27 +2,22 @@
 
 import streamlit as st
 
+from classifier.ui import show
 from classifier.ui.panels import files, saving
 from classifier.ui.workspace import workspace
 
 space = workspace()
-st.title("Save and report", anchor=False)
+show.title("Save and report")
 if space.source:
     saving.offer_to_finish(space)
 study = space.study()
 if not space.source:
     files.describe_study_file(space)
 
-first, second = st.columns([5, 4], border=True)
-third, fourth = st.columns([5, 4], border=True)
-with first:
-    saving.offer_study_file(space, study)
-with second:
-    saving.offer_calculator(space, study)
-with third:
-    saving.offer_manuscript(space, study)
-with fourth:
-    saving.offer_nomogram(space, study)
+offers = saving.offer_calculator, saving.offer_manuscript, saving.offer_study_file
+for column, offer in zip(st.columns(3, border=True), offers, strict=True):
+    with column:
+        offer(space, study)
 
 coverage = st.container()
 saving.preview(study)

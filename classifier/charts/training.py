@@ -45,7 +45,7 @@ def descent_curve(history: pd.DataFrame, previous: pd.DataFrame | None, measure:
         traces,
         axis("Epoch") | _FIXED,
         y | _FIXED,
-        330,
+        290,
         margin={"l": 65, "r": 15, "t": 45, "b": 50, "autoexpand": False},
         legend={"x": 1, "xanchor": "right", **corner},
     )
@@ -66,8 +66,8 @@ def weights(model: GradientLogistic, classes: tuple[str, ...]) -> go.Figure:
     return pushes("Weights", pd.Series(learned, model.term_names()), classes)
 
 
-def error_by_m(forest: ID3Forest, searched: ID3Forest) -> go.Figure:
-    """`searched` chose its own M, and so has a whole ladder of errors to show."""
+def error_by_features(forest: ID3Forest, searched: ID3Forest) -> go.Figure:
+    """`searched` chose for itself, and so has a whole ladder of errors to show."""
     errors, chosen = (
         forest.oob_error_by_m_.combine_first(searched.oob_error_by_m_),
         forest.max_features_,
@@ -80,25 +80,25 @@ def error_by_m(forest: ID3Forest, searched: ID3Forest) -> go.Figure:
             mode="lines+markers",
             **theme.series_style(0),
         ),
-        line([chosen], [errors[chosen]], name=f"In use: M = {chosen}", mode="markers")
+        line([chosen], [errors[chosen]], name=f"In use: {chosen}", mode="markers")
         | {"cliponaxis": False}
         | {"marker": {"color": theme.PURPLE, "symbol": "star", "size": 16}},
     ]
-    x = axis("M, the features drawn at each question", type="log", tickvals=errors.index.tolist())
-    return theme.figure("Out-of-bag error by M", traces, x, _ERROR_AXIS)
+    x = axis("Features drawn for each question", type="log", tickvals=errors.index.tolist())
+    return theme.figure("Error by features per question", traces, x, _ERROR_AXIS)
 
 
 def error_by_trees(forest: ID3Forest) -> go.Figure:
     errors = forest.oob_error_by_trees_
     trace = line(errors.index.to_numpy(), errors.to_numpy(np.float32), **theme.series_style(0))
-    return theme.figure("Out-of-bag error by number of trees", [trace], axis("Trees"), _ERROR_AXIS)
+    return theme.figure("Error by number of trees", [trace], axis("Trees"), _ERROR_AXIS)
 
 
 def importance(forest: ID3Forest) -> go.Figure:
     shares = pd.Series(forest.feature_importances_, forest.feature_names())
-    title = "Feature importance" + f": the top {MOST_BARS} of {len(shares):,}" * (
-        len(shares) > MOST_BARS
-    )
+    title = "Feature importance"
+    if len(shares) > MOST_BARS:
+        title += f": the top {MOST_BARS} of {len(shares):,}"
     x = axis("Share of the information gained", tickformat=".0%")
     return theme.bars(title, theme.largest(shares, MOST_BARS), x, theme.TEAL, ".1%")
 
@@ -141,7 +141,7 @@ def learning_curve(curve: pd.DataFrame) -> go.Figure:
 
 
 _FIXED = {"automargin": False}
-_ERROR_AXIS = axis("Share diagnosed wrongly", tickformat=".1%", rangemode="tozero")
+_ERROR_AXIS = axis("Wrong (out-of-bag)", tickformat=".1%", rangemode="tozero")
 
 
 def _epochs_to_draw(count: int) -> np.ndarray:

@@ -24,7 +24,7 @@ CASES_PER_TERM = 10
 
 
 class Remedy(NamedTuple):
-    """A button's label, and what it adds to a field of the choices or sets in the settings."""
+    """A button's label, and what it adds to a field of the column choices."""
 
     label: str
     field: str
@@ -211,12 +211,10 @@ class _Checks:
         )
         if sizes.min() >= CASES_PER_TERM * terms:
             return Result(PASSED, facts)
-        remedy = Remedy("Add an L2 penalty", "l2", 0.01)
         return Result(
             FINDING,
-            f"{facts} With fewer than {CASES_PER_TERM} for each, models tend to fit noise. A "
-            "penalty curbs that.",
-            remedy if self.cohort.classes.two_groups else None,
+            f"{facts} With fewer than {CASES_PER_TERM} for each, other patients could well give "
+            "another model. More patients help, as do fewer features chosen by clinical knowledge.",
         )
 
 

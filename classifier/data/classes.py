@@ -1,6 +1,6 @@
 """The classes of a diagnosis column, and which of them are the disease."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from classifier.data import vocabulary
 from classifier.data.arrays import Integers
 from classifier.data.cells import distinct_texts, match_key
 from classifier.data.events import event_name, names_loss
 from classifier.data.suggest import MAX_CLASSES, class_counts
-from classifier.data.vocabulary import names_no_diagnosis
 from classifier.errors import InputError
-from classifier.phrases import quoted, shorten
+from classifier.phrases import as_class, quoted, shorten
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Classes:
         """Each row's class, or -1 where none is recorded, or it is set aside or pending."""
         exact = {value: code for code, values in enumerate(self.members) for value in values}
         codes, texts = distinct_texts(column)
-        aside = [*self.set_aside, *filter(names_no_diagnosis, texts)]
+        aside = [*self.set_aside, *filter(vocabulary.names_no_diagnosis, texts)]
         known = {match_key(value): -1 for value in aside}
         if self.within:
             known |= {match_key(text): 0 for text in texts if names_loss(text)}
@@ -80,6 +80,25 @@ class Classes:
                 f"only {quoted(exact, 12)}. Spell the diagnoses as in the training file."
             )
         return np.array([*(exact.get(text, known[match_key(text)]) for text in texts), -1])[codes]
+
+
+def disease_name(classes: Sequence[str], label: str = "", quote: bool = False) -> str:
+    """What a risk is of. A bare "yes" or "1" says nothing, so its column's name stands in."""
+    if not vocabulary.are_answers(classes):
+        return quoted(classes[1:2]) if quote else as_class(classes[1])
+    if not label or vocabulary.names_any_outcome(label):
+        return "the disease"
+    name = shorten(label, 60)
+    if vocabulary.disease_by_answer(list(classes), label) != classes[1]:
+        name += f" = {classes[1]}"
+    return quoted([name]) if quote else name
+
+
+def with_class(classes: Sequence[str], label: int, length: int = 80) -> str:
+    """As in "8 patients with “benign”", but never "with “no”"."""
+    if vocabulary.are_answers(classes):
+        return f"{'with' if label else 'without'} the disease"
+    return f"with {quoted([shorten(classes[label], length)])}"
 
 
 def recorded_classes(column: pd.Series) -> pd.Series:

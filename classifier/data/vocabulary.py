@@ -1,6 +1,7 @@
 """What column names and class names usually mean."""
 
 import re
+from collections.abc import Sequence
 
 from classifier.data.cells import match_key
 
@@ -23,6 +24,7 @@ _MAY_DIAGNOSE = re.compile(
     r"(.* )?(status|result|group|condition|disease|cancer|malignan\w+|recurr\w+|relapse\w*|death"
     r"|died|dead|mortality|event|surviv\w+|y)( .*)?"
 )
+_NAMELESS = re.compile(r"status|result|group|condition|event|y|num|(column|v|x) ?\d+")
 _DISEASE_EVENT = re.compile(
     r"(.* )?(disease|cancer|malignan\w+|recurr\w+|relapse\w*|death|died|dead|mortality)( .*)?"
 )
@@ -79,24 +81,12 @@ _EVENT = re.compile(
 )
 _DATE = re.compile(r"(.* )?(date|dob|datum|fecha|timestamp|birthday|birthdate)( .*)?")
 
-_NO = {
-    "0",
-    "no",
-    "n",
-    "false",
-    "f",
-    "absent",
-    "absence",
-    "negative",
-    "neg",
-    "-",
-    "-1",
-    "nein",
-    "non",
-}
+_NO = {"0", "no", "n", "false", "f", "absent", "absence", "negative", "neg", "-", "-1"}
+_NO |= {"nein", "non"}
 _YES = {"1", "yes", "y", "true", "t", "present", "presence", "positive", "pos", "+", "ja", "oui"}
 _HEALTHY = re.compile(
     r"healthy|benign[eo]?|normal|controls?|ctrl|well|alive|survived|gesund|gutartig|bénin"
+    r"|(healthy|normal)[-_ ](controls?|donors?|volunteers?|subjects?|tissue|samples?)"
 )
 _DISEASED = re.compile(
     r"malign\w*|cancer\w*|tumou?r|carcinoma|diseased?|sick|ill|abnormal|cases?|patients?|dead"
@@ -159,6 +149,12 @@ def diagnosis_evidence(name: object, classes: list[str]) -> float:
     return by_name + (2.5 if named and "abnormal" not in keys else 0.5)
 
 
+def names_any_outcome(name: object) -> bool:
+    """A name such as "target", which does not say what the outcome is."""
+    plain = words(name)
+    return bool(_DIAGNOSIS.fullmatch(plain) or _NAMELESS.fullmatch(plain))
+
+
 def names_disease(value: str) -> bool:
     """A class such as "malignant" or "recurrence", and not its negation."""
     plain = words(value)
@@ -218,6 +214,11 @@ def disease_by_answer(classes: list[str], column: object) -> str | None:
         if _answer(name) in _YES and _answer(other) in _NO:
             return None if _WELLBEING.fullmatch(words(column)) else name
     return None
+
+
+def are_answers(classes: Sequence[str]) -> bool:
+    """Two classes that only say yes and no."""
+    return len(classes) == 2 and disease_by_answer(list(classes), "") is not None
 
 
 def _answer(name: str) -> str:

@@ -1,9 +1,11 @@
 """The sentences of a verdict, one question each. A question that does not apply gives ""."""
 
+from fractions import Fraction
 from math import isnan
 
 import numpy as np
 
+from classifier.data.classes import with_class
 from classifier.evaluation import difference
 from classifier.evaluation.difference import Difference
 from classifier.evaluation.intervals import Estimate
@@ -16,7 +18,9 @@ MOST_CLASSES_NAMED = 5
 
 def per_100(share: float) -> str:
     """Rounding must not turn a few mistakes into none."""
-    return f"{100 * share:.1f}" if 0 < min(share, 1 - share) < 0.005 else f"{100 * share:.0f}"
+    if 0 < min(share, 1 - share) <= 0.005:
+        return "under 1" if share < 0.5 else "over 99"
+    return f"{100 * share:.0f}"
 
 
 def plausibly(estimate: Estimate) -> str:
@@ -51,11 +55,11 @@ def achievement(evaluation: Evaluation) -> str:
         return (
             f"{model} names the right class for {_in_100(estimates['accuracy'])} of 100 patients."
         )
-    healthy, disease = (quoted([name]) for name in evaluation.classes)
+    healthy, disease = (with_class(evaluation.classes, label) for label in (0, 1))
     found, alarmed = estimates["sensitivity"], estimates["specificity"].rest
-    parts = [f"finds {_in_100(found)} of 100 patients with {disease}"] if found.defined else []
+    parts = [f"finds {_in_100(found)} of 100 patients {disease}"] if found.defined else []
     if alarmed.defined:
-        parts.append(f"wrongly alarms {_in_100(alarmed)} of 100 with {healthy}")
+        parts.append(f"wrongly alarms {_in_100(alarmed)} of 100 {healthy}")
     return f"{model} {', and '.join(parts)}."
 
 
@@ -131,19 +135,21 @@ def benefit(evaluation: Evaluation) -> str:
     over = difference.over_no_model(evaluation.outcomes(RECOMMENDED), risk)
     if isnan(over.error):
         return ""
-    claim = {1: "do more good than", 0: "do not clearly beat", -1: "do more harm than"}[over.side]
+    claim = {1: "does more good than", 0: "does not clearly beat", -1: "does more harm than"}
     return (
-        f"If one case found is worth {trade_off(risk)}, the model's diagnoses {claim} treating "
-        f"everyone or nobody: net benefit changes by {change_text(over.gain, 100, 1)} cases in 100 "
-        "patients."
+        f"Acting on the model {claim[over.side]} treating everyone or nobody, if "
+        f"{trade_off(risk)}. Net benefit changes by {change_text(over.gain, 1000, 0)} cases in "
+        "1,000 patients."
     )
 
 
 def trade_off(risk: float) -> str:
-    """The false alarms that someone who acts from this risk accepts for one case."""
-    alarms = (1 - risk) / risk
-    text = f"{alarms:,.0f}" if alarms >= 10 else f"{alarms:.2g}"
-    return f"{text} false alarm{'' if text == '1' else 's'}"
+    """The false alarms that someone who acts from this risk accepts, in whole numbers."""
+    odds = (1 - risk) / risk
+    ratio = Fraction(max(odds, 1 / odds)).limit_denominator(5 if 0.2 < odds < 5 else 1)
+    alarms, cases = (ratio if odds >= 1 else 1 / ratio).as_integer_ratio()
+    verb = "is" if cases == 1 else "are"
+    return f"{counted(cases, 'case')} found {verb} worth {counted(alarms, 'false alarm')}"
 
 
 def believed(evaluation: Evaluation) -> Finding:
@@ -212,7 +218,7 @@ def against_current(evaluation: Evaluation) -> str:
         ]
         return (
             f"{test} ranks patients {claim} the model: AUC {auc_text(auc.second)} against "
-            f"{auc_text(auc.first)}. The model gains {change_text(auc.gain, 1, 3)}.{scope}"
+            f"{auc_text(auc.first)}. The model gains {change_text(auc.gain)}.{scope}"
         )
     parts = [
         _more_or_fewer(verb, differences[key])
@@ -270,7 +276,7 @@ def useless_models(evaluation: Evaluation) -> str:
     return " ".join(sentences)
 
 
-def change_text(gain: Estimate, factor: int, digits: int) -> str:
+def change_text(gain: Estimate, factor: int = 1, digits: int = 3) -> str:
     """A difference with its sign and its interval."""
     value, low, high = (
         f"{factor * part:+z.{digits}f}".replace("-", "−")

@@ -5,6 +5,8 @@ from scipy.special import expit
 
 from classifier.data.arrays import Floats
 
+FLATTEST = 0.02  # log odds for a standard deviation of the score
+
 
 def fit_logistic(
     terms: Floats, targets: Floats, offset: Floats | float = 0.0, weights: Floats | None = None
@@ -37,7 +39,8 @@ def fit_platt(
     """The intercept and slope that turn scores into log odds. Rows of weight zero are not read.
 
     Platt's softened targets keep the fit finite where the scores separate the classes. A score
-    that points the wrong way is no evidence, so it gives everyone the prevalence.
+    that points the wrong way is no evidence, so its risks all but equal the prevalence. They lie
+    to both sides of it, or a threshold at the prevalence would flag everyone.
     """
     if weights is None or (weights == 1).all():
         weights, whole, n_diseased = None, len(diseased), diseased.sum()
@@ -47,12 +50,16 @@ def fit_platt(
         whole, n_diseased = weights.sum(), weights @ diseased
     n_healthy = whole - n_diseased
     targets = np.where(diseased, (n_diseased + 1) / (n_diseased + 2), 1 / (n_healthy + 2))
-    if len(scores) and np.ptp(scores) > 1e-9:
-        terms = np.array([np.ones(len(scores)), scores])
-        intercept, slope = fit_logistic(terms, targets, weights=weights)[0]
-        if slope > 1e-6:
-            return float(intercept), float(slope)
-    return float(np.log((n_diseased + 1) / (n_healthy + 1))), 1e-6  # still ranks as the scores do
+    if not (n_diseased and n_healthy):
+        return float(np.log((n_diseased + 1) / (n_healthy + 1))), 1e-6
+    average = float(np.log(n_diseased / n_healthy))
+    if np.ptp(scores) <= 1e-9:
+        return average, 1e-6
+    terms = np.array([np.ones(len(scores)), scores])
+    intercept, slope = fit_logistic(terms, targets, weights=weights)[0]
+    if slope < (least := FLATTEST / scores.std()):
+        intercept, slope = average - least * np.average(scores, weights=weights), least
+    return float(intercept), float(slope)
 
 
 def _cost(scores: Floats, targets: Floats, weights: Floats | None) -> float:

@@ -58,6 +58,7 @@ class Evaluation:
     threshold : the risk from which the user would act, if known
     current : today's test on these rows, if there is one
     follow_up : of these rows, with a horizon. `truth` is 0 for the censored; `states` is not.
+    features : the prepared features of the table that was evaluated, unless it was in folds
 
     Example
     -------
@@ -77,6 +78,7 @@ class Evaluation:
     threshold: float | None = None
     current: CurrentTest | None = None
     follow_up: FollowUp | None = None
+    features: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
         return f"<Evaluation: {self.title}, {self.n_patients:,} patients>"

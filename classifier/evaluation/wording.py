@@ -2,23 +2,29 @@
 
 import pandas as pd
 
+from classifier.data.classes import with_class
 from classifier.evaluation import findings
 from classifier.evaluation.intervals import Estimate
 from classifier.evaluation.measures import EVERY_MEASURE
 from classifier.evaluation.results import RECOMMENDED, Evaluation
-from classifier.phrases import counted, quoted
+from classifier.phrases import counted
 
-STATISTICS = (
+INTERVALS = (
     "Intervals are 95% and count patients, not rows, folds or repeats: Wilson's for proportions, "
     "F1 and average precision, Simel's for likelihood ratios, Newcombe's score interval for the "
-    "AUC, a logit interval for the Brier score, and Wald's for calibration. In cross-validation, "
-    "all that learns from data was refitted within each fold, including the choice of the "
-    "recommended model. To allow for that refitting, variances were multiplied by a factor from 1 "
-    "for a clear signal to 2 for noise, which was set by simulation, and proportions also took "
-    "in the variation of the threshold between folds. Models were compared on the same patients "
-    "in AUC, by DeLong's method, and in net benefit, by Bonett and Price's paired differences of "
-    "proportions, with Holm's correction. Calibration curves were smoothed with a Gaussian kernel."
+    "AUC, a logit interval for the Brier score, and Wald's for calibration."
 )
+REFITTING = (
+    "In cross-validation, all that learns from data was refitted within each fold, including the "
+    "choice of the recommended model. To allow for that refitting, variances were multiplied by a "
+    "factor from 1 for a clear signal to 2 for noise, which was set by simulation, and proportions "
+    "also took in the variation of the threshold between folds."
+)
+COMPARING = (
+    "Models were compared on the same patients in AUC, by DeLong's method, and in net benefit, by "
+    "Bonett and Price's paired differences of proportions, with Holm's correction."
+)
+SMOOTHING = "Calibration curves were smoothed with a Gaussian kernel."
 CENSORING = (
     "Patients with an event by the horizon, or followed to it, were weighted by the inverse of "
     "their chance of remaining uncensored, which was estimated by Kaplan-Meier among the patients "
@@ -82,11 +88,11 @@ def current_test_table(evaluation: Evaluation) -> pd.DataFrame:
     """The recommended model beside today's test, with the paired differences. Empty without one."""
     if (contest := evaluation.contest) is None:
         return pd.DataFrame()
-    worth = f"cases in 100 patients; a case is worth {findings.trade_off(evaluation.acting_risk)}"
+    worth = f"cases in 1,000 patients, if {findings.trade_off(evaluation.acting_risk)}"
     rows = {
-        "sensitivity": ("Found\nof 100 with the disease", 100, 1),
-        "false_alarms": ("Wrongly alarmed\nof 100 without it", 100, 1),
-        "net_benefit": (f"Net benefit\n{worth}", 100, 1),
+        "sensitivity": ("Found\nof 100 with the disease", 100, 0),
+        "false_alarms": ("Wrongly alarmed\nof 100 without it", 100, 0),
+        "net_benefit": (f"Net benefit\n{worth}", 1000, 0),
         "auc": ("AUC", 1, 3),
     }
     cells = {
@@ -133,7 +139,7 @@ def zone_sentence(evaluation: Evaluation, low: float, high: float) -> str:
     about = "about " if evaluation.n_censored else ""
     return (
         f"{inside} Among the other {zone.rows - zone.inside:,}, the recommended model misses "
-        f"{about}{zone.missed:,} with {quoted(evaluation.classes[1:])} and raises "
+        f"{about}{zone.missed:,} {with_class(evaluation.classes, 1)} and raises "
         f"{about}{counted(zone.false_alarms, 'false alarm')}; without the zone, "
         f"{about}{zone.missed_without:,} and {zone.false_alarms_without:,}."
     )

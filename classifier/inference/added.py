@@ -12,6 +12,7 @@ from classifier.compute import Progress, stage, unwatched
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.errors import InputError
+from classifier.evaluation.findings import change_text
 from classifier.evaluation.intervals import Estimate, Z, patient_error
 from classifier.evaluation.refitting import ON_NOISE
 from classifier.inference.aucs import compare_placements, fold_placements
@@ -31,7 +32,6 @@ from classifier.inference.sample import (
 from classifier.inference.terms import make_terms
 from classifier.inference.wording import (
     auc_name,
-    change_text,
     class_names,
     model_words,
     p_text,
@@ -118,8 +118,8 @@ def added_value(
             f"In patients held out, the {auc_name(cohort)} goes from {aucs.second.value:.3f} "
             f"to {aucs.first.value:.3f}, a change of {change_text(aucs.difference)}.",
             f"Acting from a risk of {100 * threshold:.3g}%, the cases of "
-            f"{quoted(classes[1:])} found in 100 patients, net of false alarms, "
-            f"change by {change_text(benefit, 100, 1)}.",
+            f"{quoted(classes[1:])} found in 1,000 patients, net of false alarms, "
+            f"change by {change_text(benefit, 1000, 0)}.",
             *left_out,
         ]
     )

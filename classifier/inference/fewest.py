@@ -107,7 +107,8 @@ def fewest_features(
         scores[-1, repeat, held] = fold.predict(np.ones(len(fold.owners), bool))
         progress(len(orders) / len(tasks))
     aucs = [
-        auc_of(fold_placements(each, folds, outcome), outcome, sample.patients) for each in scores
+        auc_of(fold_placements(each, folds, outcome), outcome, sample.patients, refitted=True)
+        for each in scores
     ]
     curve = pd.DataFrame(
         [(auc.value, auc.low, auc.high) for auc in aucs],
@@ -129,8 +130,8 @@ def fewest_features(
 
 
 def _above_chance(curve: pd.DataFrame) -> pd.Series:
-    """By about three standard errors, as each number of features is another try at it."""
-    return curve["auc"] - 1.5 * (curve["auc"] - curve["low"]) > 0.5
+    """By more than its interval, as each number of features is another try at it."""
+    return curve["auc"] - 1.15 * (curve["auc"] - curve["low"]) > 0.5
 
 
 def _usable(cohort: Cohort, rows: ArrayLike | None) -> Integers:

@@ -5,7 +5,6 @@ from math import isnan
 from typing import Any, NamedTuple
 
 from classifier.data.cohort import Cohort
-from classifier.evaluation.intervals import Estimate
 from classifier.phrases import number_text, shorten
 
 LEVEL = 0.05
@@ -68,15 +67,6 @@ def p_cell(p: float) -> str:
     if p < 0.05:
         return f"{min(p, 0.049):.3f}"
     return f"{p:.3f}" if p < 0.055 else f"{p:.2f}"
-
-
-def change_text(change: Estimate, factor: int = 1, digits: int = 3) -> str:
-    """A difference with its sign and its interval."""
-    value, low, high = (
-        f"{factor * part:+z.{digits}f}".replace("-", "−")
-        for part in (change.value, change.low, change.high)
-    )
-    return value if isnan(change.low) else f"{value} (plausibly {low} to {high})"
 
 
 def amount_text(value: float, feature: str, units: Mapping[str, str]) -> str:

@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from classifier.blocks import Block, Figure, Paragraph, SideBySide
+from classifier.blocks import Block, Figure, Paragraph, SideBySide, Table
 from classifier.charts.effects import effect_curve, risk_over_time
 from classifier.compute import Progress
 from classifier.data.arrays import Floats, Integers
+from classifier.data.classes import disease_name
 from classifier.evaluation.intervals import Z
-from classifier.kinds.base import About, Case, ModelKind, Raw, Reasons, pushes
+from classifier.kinds.base import MOST_ROWS, About, Case, ModelKind, Raw, Reasons, first_of, pushes
 from classifier.kinds.shelf import Shelf
 from classifier.kinds.training import Settings, Trainer
 from classifier.models import CoxEquation, RiskEquation
-from classifier.phrases import as_class, listed, quoted, risk_text, with_unit
+from classifier.phrases import listed, quoted, risk_text, with_unit
 
 Model = RiskEquation | CoxEquation
 
@@ -67,7 +68,7 @@ class Equation(ModelKind):
     def explain(self, estimator: Model, case: Case) -> Reasons:
         added = pd.Series(estimator.contributions(case.drawn).mean(axis=0), case.row.columns)
         known, values = added[~case.gaps], case.row.iloc[0]
-        drivers = []
+        columns, drivers = {"Adds to the equation": added.map("{:+.2f}".format)}, []
         for verb, sign in (("Raises", 1), ("Lowers", -1)):
             names = (sign * known[sign * known >= NOTABLE]).nlargest(3).index
             if len(names):
@@ -77,12 +78,15 @@ class Equation(ModelKind):
         def blocks() -> list[Block]:
             average = risk_text(float(estimator.risk_of(estimator.baseline_score())))
             start = (
-                f"A patient with average values has a risk of {as_class(case.classes[1])} of "
+                f"A patient with average values has a risk of {disease_name(case.classes)} of "
                 f"{average}. Each bar shows how far a value moves the score from there."
             )
-            return [Paragraph(start), pushes("What each value adds to the risk", added, case)]
+            largest = added.abs().nlargest(MOST_ROWS).index
+            cells = pd.DataFrame({"Patient": case.about.texts(values[largest]), **columns})
+            table = Table(cells.loc[largest], "Feature", first_of(MOST_ROWS, len(added)))
+            chart = pushes("What each value adds to the risk", added, case)
+            return [Paragraph(start), SideBySide([chart, table])]
 
-        columns = {"Adds to the equation": added.map("{:+.2f}".format)}
         return Reasons("", blocks, columns, added.abs(), {"effects": added}, tuple(drivers))
 
     def methods(self, estimator: Model, settings: Settings) -> str:
@@ -123,7 +127,7 @@ class Equation(ModelKind):
 
 def curves(estimator: Model, features: Sequence[str], about: About) -> list[Block]:
     """Each feature's effect with its band, two to a line."""
-    baseline, disease = estimator.baseline_score(), about.classes[1]
+    baseline, disease = estimator.baseline_score(), disease_name(about.classes)
     figures = []
     for name in features:
         effect = estimator.effect(name)
@@ -132,9 +136,13 @@ def curves(estimator: Model, features: Sequence[str], about: About) -> list[Bloc
         )
         if name in about.yes_no:
             effect["value"] = [about.text(name, value) for value in effect["value"]]
-        figures.append(Figure(effect_curve(with_unit(name, about.units), effect, disease)))
+        # A category without a term of its own has no interval, and would look certain.
+        rare = (effect["low"] == effect["high"]) & (effect["value"].dtype.kind != "f")
+        caption = f"Too rare to judge, and counted as average: {quoted(effect['value'][rare])}."
+        chart = effect_curve(with_unit(name, about.units), effect[~rare], disease)
+        figures.append(Figure(chart, caption if rare.any() else ""))
     sentence = (
-        f"Each curve gives the risk of {quoted([disease])} as one feature changes, in a patient "
+        f"Each curve gives the risk of {disease} as one feature changes, in a patient "
         "who is average in all else, with its 95% band. Beyond a curve's ends, the risk stays "
         "level."
     )

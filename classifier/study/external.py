@@ -63,6 +63,7 @@ def evaluate(
         acting_risk(study.fitted[study.recommended]),
         current_test(design.roles, table, rows),
         follow_up,
+        features,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from classifier.data.cohort import Cohort
+from classifier.data.words import Words
 
 Purpose = Literal["odds ratios", "hazard ratios", "added value", "fewest features"]
 
@@ -53,6 +54,32 @@ class PredictorChoices:
             markers=_among(markers, self.markers),
             usual=usual,
             new=_among(markers, set(self.new).difference(usual)),
+        )
+
+    def reworded(self, old: Words, new: Words) -> "PredictorChoices":
+        """The same choices, after columns or their categories got other names."""
+        filed = old.backward()
+
+        def name(column: str) -> str:
+            return new.name(filed.get(column, column))
+
+        def names(columns: Iterable[str]) -> tuple[str, ...]:
+            return tuple(sorted(map(name, columns)))
+
+        def category(column: str, word: str) -> str:
+            column = filed.get(column, column)
+            codes = {ours: code for code, ours in old.values.get(column, {}).items()}
+            return new.word(column, codes.get(word, word))
+
+        return replace(
+            self,
+            adjusted=names(self.adjusted),
+            steps={name(column): step for column, step in self.steps.items()},
+            references={name(key): category(key, word) for key, word in self.references.items()},
+            markers=names(self.markers),
+            usual=self.usual and names(self.usual),
+            new=names(self.new),
+            tried=tuple(Trial(t.purpose, names(t.features), names(t.beyond)) for t in self.tried),
         )
 
     def having_tried(self, trial: Trial) -> "PredictorChoices":

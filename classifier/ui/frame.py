@@ -14,7 +14,10 @@ from classifier.views.markup import STYLE
 _PAGE_STYLE = """
 [data-testid="stMainBlockContainer"] { padding: 3.2rem 2.5rem 4rem; max-width: 84rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.85; }
-[data-testid="stMarkdownContainer"] code { color: inherit; }
+/* Code is only how `escaping.md` keeps some words literal. */
+[data-testid="stMarkdownContainer"] code {
+  color: inherit; font: inherit; background: none; padding: 0; white-space: normal;
+}
 /* In the dark theme, the accent is too light to carry white text. */
 button[kind="primary"]:enabled, [data-testid="stMultiSelect"] [data-tag] {
   background: #00695C; border-color: #00695C; color: white;
@@ -22,6 +25,15 @@ button[kind="primary"]:enabled, [data-testid="stMultiSelect"] [data-tag] {
 /* On a tablet, columns go under each other rather than clip what they hold. */
 @media (max-width: 1200px) { [data-testid="stColumn"] { min-width: min(100%, 17rem); } }
 .st-key-news [data-testid="stAlert"] { margin-top: 1rem; }
+.st-key-title { padding-top: 0.6rem; }  /* clear of the top bar */
+.st-key-title > :first-child { margin-right: auto; }
+.st-key-title h1 { padding: 0 1rem 1rem 0; }
+/* Beside the title, an uploader is only its label and its button. */
+.st-key-title [data-testid="stFileUploader"] { display: flex; align-items: center; gap: 0.6rem; }
+.st-key-title [data-testid="stFileUploaderDropzone"] {
+  padding: 0; min-height: 0; height: auto; background: none; border: none;
+}
+.st-key-title [data-testid="stFileUploaderDropzoneInstructions"] { display: none; }
 h1 { font-size: 2rem !important; }
 h2 { font-size: 1.35rem !important; }
 """
@@ -79,15 +91,15 @@ def _status(space: Workspace) -> None:
     if space.name:
         rows = f"{len(space.source.table):,} rows" if space.source else "models without patients"
         st.markdown(f"**{md(space.name)}**: {rows}")
-    st.caption(
-        "Your study is kept in the dashboard's memory, for this browser only, until you close it "
-        f"or leave it for {visitors.shelf.limits.idle_hours:g} hours."
-    )
+    st.caption("Your patients stay in the dashboard's memory, for this browser only.")
     if space.is_ready():
         saving.save_button(space, "Save the study", key="save from the sidebar")
 
 
 def _offer_to_close(kept: keeping.Kept) -> None:
     with st.popover("Close this study", icon=":material/close:"):
-        st.write("This erases the table, your choices and the results. Files that you saved stay.")
+        st.write(
+            "This erases the table, your choices and the results, as does leaving them for "
+            f"{visitors.shelf.limits.idle_hours:g} hours. Files that you saved stay."
+        )
         st.button("Close and erase", on_click=visitors.shelf.close, args=(kept, keeping.CLOSED))

@@ -24,6 +24,13 @@ PREVIEW_COLUMNS = 60
 _TONES: dict[str, Any] = {"plain": st.markdown, "note": st.caption, "warning": st.warning}
 
 
+def title(name: str) -> Any:
+    """The page's title. Returns its line, which has room for a few controls."""
+    line = st.container(horizontal=True, vertical_alignment="center", key="title")
+    line.title(name, anchor=False, width="content")
+    return line
+
+
 def text(sentence: object) -> None:
     st.markdown(md(sentence))
 

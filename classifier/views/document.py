@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from classifier.blocks import Appendix, Block, Heading, Table
 from classifier.evaluation.results import Evaluation
 from classifier.study.study import Study
-from classifier.views import export, markup, methods
+from classifier.views import export, markup, methods, predictors
 from classifier.views.paper import framing, results, supplement
 from classifier.views.paper.checklist import checklist
 from classifier.views.paper.evidence import Evidence
@@ -55,12 +55,12 @@ def manuscript(
     -------
     `manuscript(study, cross_validate(study.cohort)).to_docx()`
     """
-    study.data()  # refuses a study without patients before any work is done
+    analyses = predictors.analyses(study.data()[0], study.record.choices)
     evidence, main = Evidence.of(study, *evaluations), Part()
     main.add(*framing.abstract(evidence), *framing.introduction(study))
-    main.add(Heading("Methods", 1), *methods.section(study, evidence.summaries))
+    main.add(Heading("Methods", 1), *methods.section(study, evidence.summaries, analyses.methods))
     main.add(Heading("Results", 1))
-    results.write(main, evidence)
+    results.write(main, evidence, analyses.results)
     main.add(*framing.discussion(evidence))
     extra = supplement.write(evidence, comparison)
     extra.add(Appendix("TRIPOD+AI checklist", 1), checklist(extra.places | main.places))

@@ -95,7 +95,7 @@ def _printed(study: Study) -> list[Block]:
     table = pd.DataFrame([("Intercept", "", plain_number(round(start, 4))), *rows], columns=columns)
     formula, ratios = _LINKS[model.link]
     text = (
-        f"The risk of {_disease(study)} is {formula}. The score is the intercept plus "
+        f"The risk of {provenance.disease(study)} is {formula}. The score is the intercept plus "
         "what each feature adds. A number is first held within its limits: a value beyond one "
         "counts as that limit."
     )
@@ -169,10 +169,6 @@ def plain_number(value: float) -> str:
     return f"−{digits}" if value < 0 else digits
 
 
-def _disease(study: Study) -> str:
-    return quoted([study.design.classes.names[1]])
-
-
 def require_nomogram(study: Study) -> list[Block]:
     """As `nomogram`, but with an InputError where there is none."""
     model = printable(study)
@@ -197,8 +193,8 @@ def require_nomogram(study: Study) -> list[Block]:
         rows[with_unit(name, study.design.units)] = _pairs(_labelled(scale))
     risks = _pairs([(str(total), f"{risk:.1%}") for total, risk in points.risks().items()])
     chart = pd.DataFrame({"Value → points": rows})
-    totals = pd.DataFrame({"Total → risk": [risks]}, [f"Risk of {_disease(study)}"])
-    figure = drawing.nomogram(axes, *_totals_and_risks(points), _disease(study))
+    totals = pd.DataFrame({"Total → risk": [risks]}, [f"Risk of {provenance.disease(study)}"])
+    figure = drawing.nomogram(axes, *_totals_and_risks(points), provenance.disease(study))
     caption = (
         "Find each value on its axis and read its points on the top ruler. Add them up, and read "
         "the risk under the total."
@@ -240,8 +236,8 @@ def _how_to_read(study: Study, points: Points, unused: list[str]) -> Iterator[st
     lowest = printable(study).lowest_risk
     if 0 < (total := points.total_at(lowest)) <= points.highest_total:
         yield (
-            f"The study's threshold for {_disease(study)}, a risk of {risk_text(lowest)}, is "
-            f"reached at {counted(ceil(total), 'point')}."
+            f"The study's threshold for {provenance.disease(study)}, a risk of "
+            f"{risk_text(lowest)}, is reached at {counted(ceil(total), 'point')}."
         )
     yield (
         "Rounding to points moves a risk read from the chart by at most "

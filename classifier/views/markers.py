@@ -13,6 +13,7 @@ from classifier.charts.inference import marker_curves
 from classifier.compute import Progress, unwatched
 from classifier.data.cohort import Cohort
 from classifier.errors import InputError
+from classifier.evaluation.findings import change_text
 from classifier.inference import compare_markers, marker_roc, single_markers
 from classifier.inference.sample import Sample
 from classifier.inference.terms import make_terms
@@ -20,7 +21,6 @@ from classifier.inference.wording import (
     LEVEL,
     amount_text,
     auc_name,
-    change_text,
     class_names,
     p_cell,
     p_text,

@@ -5,6 +5,7 @@ from html import escape
 
 import pandas as pd
 import plotly.graph_objects as go
+import plotly.io as pio
 from plotly.offline import get_plotlyjs
 
 from classifier.blocks import (
@@ -50,6 +51,7 @@ STYLE = """
   border: 1px solid rgba(127, 135, 145, 0.4);
 }
 .cc-card strong { display: block; font-size: 1.5rem; }
+.cc-wordy .cc-card strong { font-size: 1rem; }
 """
 
 
@@ -156,24 +158,29 @@ def table(
         + "</tr>"
         for name, row in zip(frame.index.tolist(), frame.to_numpy().tolist(), strict=True)
     )
-    wordy = " cc-wordy" * any(len(str(name)) > 24 for name in frame.index[:50])
     title = tag("caption", caption) if caption else ""
     return (
-        f'<div class="cc-scroll" tabindex="0"><table class="cc-table{wordy}">{title}'
+        '<div class="cc-scroll" tabindex="0">'
+        f'<table class="cc-table{_wordy(frame.index[:50])}">{title}'
         f"<thead><tr>{head}</tr></thead>"
         f"<tbody>{''.join(rows)}</tbody></table></div>"
     )
 
 
-def _cards(items: Iterable[tuple[str, str, str]], colours: Mapping[str, str] | None = None) -> str:
+def _cards(items: Sequence[tuple[str, str, str]], colours: Mapping[str, str]) -> str:
     """Figures at a glance, each with a title, a value and details. `colours` marks values."""
     boxes = (
         f'<div class="cc-card">{escape(title)}'
-        f"<strong>{_dot((colours or {}).get(value))}{escape(value)}</strong>"
+        f"<strong>{_dot(colours.get(value))}{escape(value)}</strong>"
         f"{_lines(details)}</div>"
         for title, value, details in items
     )
-    return f'<div class="cc-cards">{"".join(boxes)}</div>'
+    return f'<div class="cc-cards{_wordy(value for _, value, _ in items)}">{"".join(boxes)}</div>'
+
+
+def _wordy(texts: Iterable[object]) -> str:
+    """The style for long texts, if there is one among these."""
+    return " cc-wordy" if any(len(str(text)) > 24 for text in texts) else ""
 
 
 def _are_panels(blocks: Sequence[Block]) -> bool:
@@ -183,8 +190,10 @@ def _are_panels(blocks: Sequence[Block]) -> bool:
 
 def _chart(figure: go.Figure, width: int) -> str:
     """A chart whose camera button saves it as a figure."""
-    on_paper = go.Figure(figure).update_layout(template="simple_white", width=width)
-    return on_paper.to_html(config=CONFIG, include_plotlyjs=False, full_html=False)
+    on_paper = figure.to_dict()  # changing a figure would check the whole template each time
+    template = pio.templates["simple_white"].to_plotly_json()
+    on_paper["layout"] |= {"template": template, "width": width}
+    return pio.to_html(on_paper, CONFIG, include_plotlyjs=False, full_html=False, validate=False)
 
 
 def _lines(text: object) -> str:

@@ -1,6 +1,5 @@
 """A study's methods, in prose fit for a paper."""
 
-import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from importlib.metadata import version
@@ -16,11 +15,12 @@ from classifier.study.external import EXTERNAL, TEST_ROWS
 from classifier.study.study import Study
 from classifier.study.summary import Summary
 from classifier.views import cohort as patients
-from classifier.views import performance, predictors
+from classifier.views import performance
+from classifier.views.provenance import disease
 
 
-def section(study: Study, summaries: Sequence[Summary]) -> Iterator[Block]:
-    """All of Methods, for the recommended model. The others' are in the supplement."""
+def section(study: Study, summaries: Sequence[Summary], analyses: Sequence[str]) -> Iterator[Block]:
+    """All of Methods, for the recommended model. `analyses` are those of the predictors."""
     cohort, choices = study.data()[0], study.record.choices
     yield from _headed(
         "Data and participants",
@@ -44,7 +44,7 @@ def section(study: Study, summaries: Sequence[Summary]) -> Iterator[Block]:
         "Statistical analysis",
         f"{_measures(study)} {_statistics(study, summaries)}",
         wording.CENSORING if cohort.follow_up else "",
-        *predictors.methods(cohort, choices),
+        *analyses,
     )
     yield from _headed("Software", _software(study))
 
@@ -67,8 +67,7 @@ def fitting(study: Study, name: str) -> str:
 
 
 def threshold(study: Study, name: str) -> str:
-    disease = quoted(study.design.classes.names[1:])
-    return f"{study.titles[name]} diagnosed {disease} by {study.describe_threshold(name)}."
+    return f"{study.titles[name]} diagnosed {disease(study)} by {study.describe_threshold(name)}."
 
 
 def _headed(title: str, *paragraphs: str) -> list[Block]:
@@ -100,9 +99,8 @@ def _output(study: Study) -> Iterator[str]:
     if not study.design.classes.two_groups:
         yield "The model gave a risk for each class, and diagnosed the class with the most votes."
         return
-    disease = quoted(study.design.classes.names[1:])
     rule = study.describe_threshold(study.recommended)
-    yield f"The model gave each patient a risk, and diagnosed {disease} by {rule}."
+    yield f"The model gave each patient a risk, and diagnosed {disease(study)} by {rule}."
     if study.middle_zone:
         low, high = map(risk_text, study.middle_zone)
         yield (
@@ -185,14 +183,12 @@ def _statistics(study: Study, summaries: Sequence[Summary]) -> str:
     """The sentences on what was done in this study."""
     cross_validated = any(each.title not in (EXTERNAL, TEST_ROWS) for each in summaries)
     applies = {
-        "In cross-validation": cross_validated,
-        "To allow for that refitting": cross_validated,
-        "Models were compared": len(study.fitted) > 1,
-        "Calibration curves": study.design.classes.two_groups,
+        wording.INTERVALS: True,
+        wording.REFITTING: cross_validated,
+        wording.COMPARING: len(study.fitted) > 1,
+        wording.SMOOTHING: study.design.classes.two_groups,
     }
-    skipped = tuple(start for start, is_so in applies.items() if not is_so)
-    sentences = re.split(r"(?<=\.) ", wording.STATISTICS)
-    return " ".join(each for each in sentences if not each.startswith(skipped))
+    return " ".join(text for text, is_so in applies.items() if is_so)
 
 
 def _software(study: Study) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from classifier.blocks import Block, Bullets, Cards, Paragraph, RiskPicture, Table
 from classifier.charts.theme import class_colours
+from classifier.data.classes import disease_name
 from classifier.phrases import as_class, quoted, risk_text
 from classifier.study.design import UNCERTAIN
 from classifier.study.explain import Explanation
@@ -16,10 +17,9 @@ SHEET_ROWS = 20
 
 _PARTS = {
     "training": (
-        "In the training rows: the models have seen this diagnosis, so agreeing with it proves "
-        "little."
+        "In the training rows: the models learned from this patient, so being right proves little."
     ),
-    "validation": "In the validation rows: not trained on, but used to choose settings.",
+    "validation": "In the validation rows: not trained on, but used for tuning.",
     "test": "In the test rows: the models never saw this patient.",
     "unused": "Not in the training rows, and not tested on.",
     "held out": "These are the models that cross-validation trained without this patient.",
@@ -30,13 +30,10 @@ _PARTS = {
 def lead(explanation: Explanation) -> RiskPicture:
     """The recommended model's risk, as a number and as 100 people, and what follows from it."""
     predictor, (diagnosis, risk, low, high) = explanation.predictor, explanation.lead
-    classes, model = predictor.design.classes, predictor.recommended
-    disease, ill = (
-        as_class(classes.names[1] if classes.two_groups else diagnosis),
-        round(100 * risk),
-    )
+    model = predictor.recommended
+    disease, ill = _risk_of(explanation, diagnosis), round(100 * risk)
     how_many = "fewer than 1" if ill == 0 else "more than 99" if ill == 100 else f"about {ill}"
-    among = f"Expect {quoted([disease])} in {how_many} of 100 patients with these values"
+    among = f"Expect {disease} in {how_many} of 100 patients with these values"
     plausibly = "" if pd.isna(low) else f" (plausibly {risk_text(low)} to {risk_text(high)})"
     decision = explanation.rules[model]
     if diagnosis == UNCERTAIN and predictor.middle_zone:
@@ -49,6 +46,13 @@ def lead(explanation: Explanation) -> RiskPicture:
     ]
     headline = f"Risk of {disease}: {risk_text(risk)}"
     return RiskPicture(headline, [each for each in sentences if each], ill, f"{among}.")
+
+
+def _risk_of(explanation: Explanation, diagnosis: str) -> str:
+    design = explanation.predictor.design
+    if design.classes.two_groups:
+        return disease_name(design.classes.names, design.roles.label)
+    return as_class(diagnosis)
 
 
 def course(explanation: Explanation) -> list[Block]:
@@ -70,7 +74,7 @@ def glance(explanation: Explanation) -> Cards:
         if model == explanation.predictor.recommended and not explanation.reasons[model].tally:
             continue
         diagnosis, risk = explanation.verdict(model)
-        of = as_class(classes[1] if len(classes) == 2 else diagnosis)
+        of = _risk_of(explanation, diagnosis)
         details = f"Risk of {of}: {risk_text(risk)}\n{explanation.reasons[model].tally}"
         boxes.append((title, diagnosis, details))
     if explanation.part:

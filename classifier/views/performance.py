@@ -5,8 +5,9 @@ import pandas as pd
 
 from classifier.blocks import Block, Bullets, Cards, Figure, Paragraph, SideBySide, Table
 from classifier.charts import evaluation as charts
+from classifier.data.arrays import Integers
 from classifier.data.checks import count_terms
-from classifier.data.follow_up import FollowUp
+from classifier.data.classes import with_class
 from classifier.data.split import patients_by_class
 from classifier.evaluation import findings
 from classifier.evaluation.findings import auc_text, per_100, plausibly
@@ -22,7 +23,7 @@ from classifier.evaluation.sample_size import (
 from classifier.evaluation.trust import Finding
 from classifier.evaluation.wording import current_test_table, measure_table
 from classifier.kinds.training import Trainer
-from classifier.phrases import as_class, counted, quoted, shorten
+from classifier.phrases import as_class, counted, quoted
 from classifier.study.study import Study
 
 CHART_HEIGHT = 295
@@ -99,7 +100,7 @@ def _whom(evaluation: Evaluation, label: int) -> str:
     """A class, briefly. Shortening its name would cut off the horizon."""
     if follow_up := evaluation.follow_up:
         return f"{'with' if label else 'without'} the event within {follow_up.text}"
-    return f"with {quoted([shorten(evaluation.classes[label], 18)])}"
+    return with_class(evaluation.classes, label, 18)
 
 
 def _share_card(title: str, share: Estimate, whom: str) -> tuple[str, str, str]:
@@ -126,25 +127,23 @@ def enough_patients(evaluation: Evaluation, study: Study) -> Finding:
         for label in range(len(evaluation.classes))
     ]
     rarest = f"{min(sizes):,} {_whom(evaluation, int(np.argmin(sizes)))}"
-    by_riley = study.trainer if evaluation.two_groups else None
-    if min(sizes) < TO_JUDGE and not (by_riley and evaluation.cross_validated):
-        return Finding("Too few", f"{rarest} to judge by, where {TO_JUDGE} are advised")
-    if not by_riley:
-        return Finding("Yes", f"{rarest} to judge by, where {TO_JUDGE} are advised")
-    assumed = study.record.choices.explained
+    trainer = study.trainer if evaluation.two_groups else None
+    if not trainer or (min(sizes) < TO_JUDGE and not evaluation.cross_validated):
+        answer = "Too few" if min(sizes) < TO_JUDGE else "Yes"
+        return Finding(answer, f"{rarest} to judge by, where {TO_JUDGE} are advised")
+    assumed, training = study.record.choices.explained, _sizes(trainer, trainer.split.learning)
     seen = min(max(explained_share(evaluation.outcomes(RECOMMENDED)), assumed), STRONGEST)
-    training = _training_sizes(by_riley)
-    if evaluation.cross_validated:
-        training = _as_if_followed(sizes, evaluation.follow_up)
-    needed, if_as_strong = (max(_needed(by_riley, training, share)) for share in (assumed, seen))
-    have = f"{sum(training):,} to learn from"
-    if _is_censored(by_riley):
-        have = f"worth {sum(training):,} fully followed"
-    if sum(training) >= needed or if_as_strong >= needed:
-        answer = "Yes" if sum(training) >= needed else "Too few"
-        return Finding(answer, f"{have}; Riley's criteria ask for {needed:,}")
-    answer = "Probably" if sum(training) >= if_as_strong else "Too few"
-    return Finding(answer, f"{have}; features this strong need {if_as_strong:,}")
+    needed, if_as_strong = (max(_needed(trainer, training, share)) for share in (assumed, seen))
+    # Cross-validated figures stand for the models that are finished on all patients.
+    have = sum(_sizes(trainer, trainer.cohort.usable) if evaluation.cross_validated else training)
+    reason = f"{have:,} to learn from"
+    if _is_censored(trainer):
+        reason = f"worth {have:,} fully followed"
+    reason += f"; {needed:,} are advised"
+    if have >= needed or if_as_strong >= needed:
+        return Finding("Yes" if have >= needed else "Too few", reason)
+    reason += f", or {if_as_strong:,} for features this strong"
+    return Finding("Probably" if have >= if_as_strong else "Too few", reason)
 
 
 def against_current(evaluation: Evaluation) -> list[Block]:
@@ -207,17 +206,12 @@ def _whole(counts: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(whole, counts.index, counts.columns)
 
 
-def _training_sizes(trainer: Trainer) -> list[int]:
-    rows, follow_up = trainer.split.learning, trainer.cohort.follow_up
-    sizes = patients_by_class(trainer.cohort, rows).tolist()
-    return _as_if_followed(sizes, follow_up.take(rows) if follow_up else None)
-
-
-def _as_if_followed(sizes: list[int], follow_up: FollowUp | None) -> list[int]:
-    """The classes of a fully followed table with as many events, at the Kaplan-Meier risk."""
-    if follow_up is None or follow_up.known.all():
-        return sizes
-    return [max(round(sizes[1] * (1 / follow_up.risk() - 1)), 1), sizes[1]]
+def _sizes(trainer: Trainer, rows: Integers) -> list[int]:
+    """By class. With censoring, in a fully followed table with as many events and the same risk."""
+    sizes, follow_up = patients_by_class(trainer.cohort, rows).tolist(), trainer.cohort.follow_up
+    if follow_up and _is_censored(trainer):
+        sizes[0] = max(round(sizes[1] * (1 / follow_up.risk(rows) - 1)), 1)
+    return sizes
 
 
 def _is_censored(trainer: Trainer) -> bool:
@@ -232,7 +226,7 @@ def _needed(trainer: Trainer, sizes: list[int], explained: float) -> SampleSize:
 
 def sample_size(trainer: Trainer, explained: float) -> list[Block]:
     """A sentence and a table on Riley's minimum, if a model explains that share of the outcome."""
-    sizes, terms = np.array(_training_sizes(trainer)), count_terms(trainer.cohort)
+    sizes, terms = np.array(_sizes(trainer, trainer.split.learning)), count_terms(trainer.cohort)
     prevalence, needed = float(sizes[1] / sizes.sum()), _needed(trainer, sizes.tolist(), explained)
     r_squared = explained * largest_r_squared(prevalence)
     setting, have = f"a prevalence of {prevalence:.0%}", f"{sizes.sum():,} train these models"
@@ -243,12 +237,14 @@ def sample_size(trainer: Trainer, explained: float) -> list[Block]:
             f"with their {counted(sizes[1], 'event')}, those who train these models are worth "
             f"{sizes.sum():,} fully followed ones"
         )
+    if len(trainer.split.test):
+        have += f", of {sum(_sizes(trainer, trainer.cohort.usable)):,} in all"
     sentence = (
-        f"By Riley's criteria, a regression with {counted(terms, 'weight')} at {setting} "
-        f"needs at least {max(needed):,} patients; {have}, "
-        f"which is {'enough' if sizes.sum() >= max(needed) else 'too few'}. This assumes "
-        f"that it explains {explained:.0%} of the outcome's variation (Cox-Snell R² "
-        f"{r_squared:.3f}). A forest usually needs more."
+        f"{'There are enough' if sizes.sum() >= max(needed) else 'There are too few'} patients for "
+        f"features that explain {explained:.0%} of the outcome's variation (Cox-Snell R² "
+        f"{r_squared:.3f}). By Riley's criteria, a regression with {counted(terms, 'weight')} at "
+        f"{setting} then needs at least {max(needed):,} patients; {have}. A forest usually needs "
+        "more."
     )
     aims = [
         "Weights exaggerated by at most 10%",

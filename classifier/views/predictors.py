@@ -1,8 +1,10 @@
 """Which findings matter: the manuscript's part, added value and the fewest features."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from math import isnan
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -21,39 +23,46 @@ from classifier.study.predictor_choices import PredictorChoices, Trial
 from classifier.views import markers, odds
 
 
-def sections(cohort: Cohort, choices: Choices) -> Iterator[Block]:
-    """The results for a manuscript: the ratios, and what else the user set up.
+class Analyses(NamedTuple):
+    """For a manuscript: paragraphs of Methods, and Results in parts that start with a heading."""
 
-    Each part starts with a heading. There are none for more than two classes.
-    """
+    methods: list[str]
+    results: list[Block]
+
+
+def analyses(cohort: Cohort, choices: Choices) -> Analyses:
+    """The ratios, and what else the user set up. There are none for more than two classes."""
+    done = Analyses([], [])
     if not cohort.classes.two_groups:
-        return
-    cohort, seed = _whole(cohort), choices.plan.seed
-    chosen = choices.predictors.within(cohort)
-    yield from _part(ratios_title(cohort), lambda: odds.section(odds.find(cohort, chosen, seed)))
-    if chosen.report_markers:
-        yield from _part(
-            "Each marker alone",
-            lambda: markers.section(markers.find(cohort, chosen.sensitivity, seed), chosen.markers),
-        )
-    if chosen.new:
-        yield from _part("Added value", lambda: added_section(find_added(cohort, chosen, seed)))
-
-
-def methods(cohort: Cohort, choices: Choices) -> list[str]:
-    """A paragraph of Methods for each of `sections`, and one on features that were selected."""
-    if not cohort.classes.two_groups:
-        return []
+        return done
     selected, cohort, seed = selected_here(cohort, choices), _whole(cohort), choices.plan.seed
     chosen = choices.predictors.within(cohort)
-    paragraphs = [_prose(lambda: odds.methods(odds.find(cohort, chosen, seed)))]
+
+    @contextmanager
+    def part(title: str) -> Iterator[None]:
+        done.results.append(Heading(title))
+        try:
+            yield
+        except InputError as error:
+            done.results.append(Paragraph(f"This could not be analysed. {error}", "warning"))
+
+    with part(ratios_title(cohort)):
+        ratios = odds.find(cohort, chosen, seed)
+        done.methods.append(" ".join(odds.methods(ratios)))
+        done.results.extend(odds.section(ratios))
     if chosen.report_markers:
-        paragraphs.append(" ".join(markers.methods(cohort, chosen.sensitivity)))
+        with part("Each marker alone"):
+            alone = markers.find(cohort, chosen.sensitivity, seed)
+            done.methods.append(" ".join(markers.methods(cohort, chosen.sensitivity)))
+            done.results.extend(markers.section(alone, chosen.markers))
     if chosen.new:
-        paragraphs.append(_prose(lambda: added_methods(cohort, find_added(cohort, chosen, seed))))
+        with part("Added value"):
+            added = find_added(cohort, chosen, seed)
+            done.methods.append(" ".join(added_methods(cohort, added)))
+            done.results.extend(added_section(added))
     if selected:
-        paragraphs.append(selection_methods(cohort))
-    return list(filter(None, paragraphs))
+        done.methods.append(selection_methods(cohort))
+    return done
 
 
 def feature_sets(choices: Choices) -> list[str]:
@@ -63,12 +72,8 @@ def feature_sets(choices: Choices) -> list[str]:
 
 def selected_here(cohort: Cohort, choices: Choices) -> bool:
     """Whether the signature in use is the fewest features, and not a comparison's."""
-    # The signature has the file's own names, and the cohort the user's.
-    spellings = choices.in_force.signature or (), cohort.roles.features
-    return bool(choices.in_force.signature) and any(
-        Trial("fewest features", tuple(sorted(names))) in choices.predictors.tried
-        for names in spellings
-    )
+    trial = Trial("fewest features", tuple(sorted(cohort.roles.features)))
+    return bool(choices.in_force.signature) and trial in choices.predictors.tried
 
 
 def _describe(trial: Trial) -> str:
@@ -86,20 +91,6 @@ def _whole(cohort: Cohort) -> Cohort:
         return cohort
     features = prepare_features(cohort.table, roles).features
     return replace(cohort, roles=roles, features=features, selected_from=None)
-
-
-def _part(title: str, make: Callable[[], Iterator[Block]]) -> list[Block]:
-    try:
-        return [Heading(title), *make()]
-    except InputError as error:
-        return [Heading(title), Paragraph(f"This could not be analysed. {error}", "warning")]
-
-
-def _prose(make: Callable[[], list[str]]) -> str:
-    try:
-        return " ".join(make())
-    except InputError:  # the results say why
-        return ""
 
 
 # Added value
@@ -130,12 +121,12 @@ def added_section(added: AddedValue) -> Iterator[Block]:
 def _added_measures(added: AddedValue) -> dict[str, tuple[Estimate, int]]:
     """Each measure, with the decimals that it is worth."""
     gain = added.net_benefit_difference
-    in_100 = Estimate(100 * gain.value, 100 * gain.low, 100 * gain.high)
+    in_1000 = Estimate(1000 * gain.value, 1000 * gain.low, 1000 * gain.high)
     return {
         f"Cross-validated {added.measure} without": (added.base_auc, 3),
         f"Cross-validated {added.measure} with": (added.full_auc, 3),
         f"Change in {added.measure}": (added.auc_difference, 3),
-        f"Change in net benefit, in 100 patients, {gain.basis}": (in_100, 1),
+        f"Change in net benefit, in 1,000 patients, {gain.basis}": (in_1000, 0),
     }
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from classifier import __version__
 from classifier.blocks import Block, Heading, Paragraph, Table
+from classifier.data.classes import disease_name, with_class
 from classifier.data.population import outside
 from classifier.evaluation.intervals import Estimate
 from classifier.evaluation.results import Evaluation
@@ -23,10 +24,14 @@ SHOWN = {
 }
 
 
+def disease(study: Study) -> str:
+    return disease_name(study.design.classes.names, study.design.roles.label, quote=True)
+
+
 def outcome(study: Study) -> str:
-    """The disease, with its column, which alone gives "1" or "yes" a meaning."""
-    roles, disease = study.design.roles, quoted([study.design.classes.names[1]])
-    return disease if roles.horizon else f"{disease} ({shorten(roles.label, 40)})"
+    """The disease, with its column, which alone gives "2" or "positive" a meaning."""
+    name, label = disease(study), shorten(study.design.roles.label, 40)
+    return name if study.design.roles.horizon or f"“{label}" in name else f"{name} ({label})"
 
 
 def about(study: Study, *evaluations: Evaluation) -> list[Block]:
@@ -40,7 +45,7 @@ def about(study: Study, *evaluations: Evaluation) -> list[Block]:
     blocks += [Heading("How well it did", 1), *_performance(study, summaries)]
     if given_up := _given_up(study, summaries):
         blocks.append(Paragraph(given_up))
-    rule = f"It diagnoses {quoted([study.design.classes.names[1]])} by "
+    rule = f"It diagnoses {disease(study)} by "
     return [
         *blocks,
         Heading("About this calculator", 1),
@@ -75,20 +80,20 @@ def _own(study: Study, summary: Summary) -> dict[str, Estimate]:
 
 def _patients(study: Study) -> Iterator[str]:
     design = study.design
-    (healthy, disease), (without, cases) = design.classes.names, design.class_sizes
+    classes, (without, cases) = design.classes.names, design.class_sizes
     built = f"It was built on {counted(without + cases, 'patient record')}: {cases:,}"
     if horizon := design.roles.horizon:
         risk = study.fitted[study.recommended].calibration.prevalence
         yield (
-            f"{built} with {quoted([disease])}. Allowing for those followed for less than "
+            f"{built} {with_class(classes, 1)}. Allowing for those followed for less than "
             f"{horizon.text}, that is a risk of {risk:.1%} (Kaplan-Meier)."
         )
         if horizon.censored:
             yield f"The risk is the one that would hold if {quoted(horizon.censored)} never came."
     else:
         yield (
-            f"{built} ({cases / (without + cases):.1%}) with {quoted([disease])} and {without:,} "
-            f"with {quoted([healthy])}."
+            f"{built} ({cases / (without + cases):.1%}) {with_class(classes, 1)} and "
+            f"{without:,} {with_class(classes, 0)}."
         )
     for name, values in design.roles.include.items():
         shown = quoted([value or "(empty)" for value in values], 12)

@@ -59,4 +59,4 @@ def test_the_keyboard_alone_trains_and_reaches_a_patient(visit, server):
     user.sees("Wrongly alarms")
     user.page.get_by_role("link", name="Data").focus()
     reach("Patient").press("Enter")
-    assert "Recorded diagnosis" in user.sees("votes suffice").text
+    assert "Recorded diagnosis" in user.sees("with average values").text

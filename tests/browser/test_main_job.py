@@ -31,7 +31,7 @@ def test_from_upload_to_a_patients_votes(visit, server, wdbc):
     assert accuracy.first.inner_text().startswith("92.21%")
 
     user.go("Patient").type("Patient ID", "9010258", "textbox").sees("9 votes for B and 1 vote")
-    assert "In the test rows" in user.text
+    assert "In the test rows" in user.tab("Midpoint vote").text
     votes = user.page.locator(".cc-table tbody td:last-child").all_inner_texts()
     assert "".join(votes) == "BBBBBBMBBB"
 

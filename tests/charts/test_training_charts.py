@@ -73,18 +73,18 @@ def test_importance_is_a_share_and_the_telling_feature_leads(ward_study):
     assert sum(bars(figure).values()) == pytest.approx(1)
 
 
-def test_out_of_bag_charts_show_errors_and_star_the_m_in_use(ward_study):
+def test_out_of_bag_charts_show_errors_and_star_the_setting_in_use(ward_study):
     searched, fixed = (
         c.train(ward_study.cohort, settings=c.Settings(trees=30, max_features=m)).models["forest"]
         for m in ("oob", 3)
     )
-    by_trees, by_m = charts.error_by_trees(fixed), charts.error_by_m(fixed, searched)
-    assert titles(by_trees)[1:] == ("Trees", "Share diagnosed wrongly")
-    assert titles(by_m)[1:] == ("M, the features drawn at each question", "Share diagnosed wrongly")
+    by_trees, by_m = charts.error_by_trees(fixed), charts.error_by_features(fixed, searched)
+    assert titles(by_trees)[1:] == ("Trees", "Wrong (out-of-bag)")
+    assert titles(by_m)[1:] == ("Features drawn for each question", "Wrong (out-of-bag)")
     trees, errors = by_trees.data[0].x, by_trees.data[0].y
     assert trees[-1] == 30
     assert 0.12 < errors[-1] < 0.27  # the best possible rule errs on 15%, and guessing on 30%
-    assert points(by_m, "In use: M = 3") == ([3], pytest.approx([errors[-1]]))
+    assert points(by_m, "In use: 3") == ([3], pytest.approx([errors[-1]]))
     tried = dict(zip(*points(by_m, "Tried"), strict=True))
     assert tried == pytest.approx(searched.oob_error_by_m_.to_dict() | {3: errors[-1]})
 

@@ -38,7 +38,7 @@ def test_a_model_that_finds_nobody_is_not_ranked_first_for_its_accuracy():
     assert result.scores["accuracy"]["majority"] > result.scores["accuracy"]["careful"]
     assert "The recommended model beats the majority in net benefit." in said(result)
     assert "Most cases are missed, at the threshold in use, by the majority." in said(result)
-    assert "do more good than treating everyone or nobody" in said(result)
+    assert "does more good than treating everyone or nobody" in said(result)
 
 
 def test_a_recommended_model_that_trails_is_said_to():

@@ -1,3 +1,4 @@
+import re
 import shutil
 import threading
 from pathlib import Path
@@ -27,9 +28,8 @@ class Dashboard:
     def text(self):
         kinds = ("markdown", "caption", "success", "info", "warning", "error")
         parts = [element.value for kind in kinds for element in self.app.get(kind)]
-        return " ".join(parts + [element.proto.body for element in self.app.get("html")]).replace(
-            "\\", ""
-        )
+        parts += [element.proto.body for element in self.app.get("html")]
+        return re.sub(r"(?s)<style>.*?</style>|\\", "", " ".join(parts))
 
     @property
     def charts(self):
@@ -115,6 +115,8 @@ def new_user(entry, monkeypatch):
     monkeypatch.setattr(
         "streamlit.runtime.scriptrunner.script_runner._mpa_v1", lambda _: app.main()
     )
+    # Tests of the pages need no ten folds five times over.
+    monkeypatch.setattr("classifier.study.validation.default_effort", lambda *_: (3, 1))
     return lambda: Dashboard(entry)
 
 

@@ -3,7 +3,7 @@ VIEW = "evaluation view"
 
 def test_train_and_evaluate_carry_the_horizon(user):
     user.click("Or one with follow-up").space.choose(repeats=1, folds=2)
-    assert "right about the event within 5 years" in user.go("train").text
+    assert "always answering “no relapse within 5 years”" in user.go("train").text
     assert "without the event within 5 years" in user.go("evaluate").text
     evaluation = user.space.cross_validation()
     c = evaluation.scores.loc["recommended", "harrells_c"]

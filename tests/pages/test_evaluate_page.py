@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 VIEW = "evaluation view"
@@ -85,15 +87,19 @@ def test_the_sweep_shows_test_rows_only_on_request(example):
     assert (
         f"at learning rate {rate:g} and {example.widget('Epochs').value:,} epochs" in example.text
     )
-    assert not example.go("evaluate").open(VIEW, "Sweep").charts
+    example.go("evaluate").open(VIEW, "Charts")
+    example.open("Many learning rates and epochs, on the test rows")
+    assert "Test accuracy" not in example.charts
     assert "Test accuracy" in example.set("My settings are final", True).charts
-    assert not example.go("train").set("Epochs", 900).go("evaluate").charts
+    assert "Test accuracy" not in example.go("train").set("Epochs", 900).go("evaluate").charts
 
 
 def test_sample_size_follows_its_assumption(evaluating):
-    assert "which is too few" in evaluating.open(VIEW, "Enough patients?").text
+    advised = re.search(r"569 to learn from; ([\d,]+) are advised", evaluating.text)[1]
+    assert "There are too few" in evaluating.open(VIEW, "Enough patients?").text
+    assert f"{advised} patients; 455 train these models, of 569 in all" in evaluating.text
     assert "Learning curve" in evaluating.charts
-    assert "explains 80%" in evaluating.set("Assumed strength", 0.8).text
+    assert "explain 80%" in evaluating.set("Assumed strength", 0.8).text
 
 
 def test_an_external_file_gets_the_same_views(user, clinic):

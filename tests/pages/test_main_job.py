@@ -35,13 +35,13 @@ def test_a_slider_retrains_only_its_own_model(fits, example):
     assert fits == ["logistic", "forest"]
 
 
-def test_m_can_be_set_and_survives_fewer_features(example):
-    example.open("model", "Random forest").set("Choose M", False).set("M:", 25)
-    assert "With M = 25" in example.text
+def test_the_features_per_question_can_be_set_and_survive_fewer_features(example):
+    example.open("model", "Random forest").set("Choose the", False).set("Features per", 25)
+    assert "With 25 features drawn" in example.text
     example.go("data").open("Features").set("Use only", True).set(
         "Features", ["mean area", "mean texture"]
     )
-    assert "With M = 2," in example.go("train").text
+    assert "With 2 features drawn" in example.go("train").text
 
 
 def test_choices_survive_page_switches(example):
@@ -54,7 +54,7 @@ def test_the_train_page_is_blind_to_the_test_rows(new_user, wdbc, wdbc_study):
     spoiled = wdbc.copy()
     spoiled.iloc[wdbc_study.split.test, 2:] *= 3
     users = [
-        new_user().upload(table).go("train").open("Try many learning rates and epochs")
+        new_user().upload(table.iloc[:, :8]).go("train").open("Try many learning rates and epochs")
         for table in (wdbc, spoiled)
     ]
     for model in ("Midpoint vote", "Logistic regression", "Random forest"):
@@ -147,8 +147,13 @@ def test_every_download_has_a_name_of_its_own(monkeypatch):
 def test_classes_coded_as_numbers_are_not_taken_for_counts(user, clinic):
     user.upload(clinic.replace({"cancer": "1", "healthy": "0"})).go("patient")
     assert "for class 0 and " in user.text
-    assert "Risk of class 1: " in user.text
+    assert "Risk of the disease: " in user.text
     assert "Says class 1" in user.measures()
+
+
+def test_train_says_what_a_rare_disease_makes_easy(user, clinic):
+    user.upload(clinic.assign(diagnosis=(["cancer"] + ["healthy"] * 7) * 30)).go("train")
+    assert "always answering “healthy” gets 87.5% right" in user.text
 
 
 def test_no_upload_or_click_replaces_a_study_unasked(user, clinic):

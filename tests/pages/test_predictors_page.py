@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 
@@ -34,13 +35,26 @@ def test_choices_change_the_figures_and_are_saved(user):
     ]
 
 
+def test_new_names_keep_the_choices(user):
+    user.upload(diagnosed(patients())).go("predictors").set("Findings to adjust", ["smoker", "age"])
+    user.set("Which", "smoker").set("Compare its", "current")
+    user.go("data").open("Names and units").set("Name the codes", "smoker")
+    assert "never vs daily" in user.set("“current” means", "daily").go("predictors").text
+    chosen, words = user.space.choices.predictors, user.space.words()
+    chosen = chosen.reworded(words, renamed := replace(words, names={"smoker": "Tobacco"}))
+    user.space.choose(words=renamed, predictors=chosen)
+    assert user.run().widget("Findings to adjust").value == ["age", "Tobacco"]
+    assert "never vs daily" in user.text
+    assert predictors.feature_sets(user.space.choices) == ["Odds ratios of “Tobacco” and “age”."]
+
+
 def test_the_fewest_features_are_chosen_without_the_test_rows(user):
     table = patients().join(noise(1, 300, 6).drop(columns="ill"))
     user.upload(diagnosed(table)).go("predictors").open(VIEW, "Fewest features").click("Use th")
     whole = user.space.whole_trainer()
     features = c.fewest_features(whole.cohort, whole.split.learning).features
     assert user.space.study().design.roles.features == features
-    methods = predictors.methods(user.space.study().cohort, user.space.choices)
+    methods = predictors.analyses(user.space.study().cohort, user.space.choices).methods
     assert "forward selection" in methods[-1]
     assert "The models use this selection" in user.go("predictors").text
     assert "of 11 findings" in user.go("predictors").open(VIEW, "Odds ratios").text

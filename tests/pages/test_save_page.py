@@ -65,7 +65,7 @@ def test_many_classes_are_told_how_to_get_a_calculator(user, clinic, offered):
     quick(user, clinic.assign(diagnosis=np.resize(["colon", "lung", "skin"], len(clinic))))
     user.space.change("columns", positive=())
     user.space.choose(report_cross_validation=False)
-    assert user.go("report").text.count("A risk equation needs two groups") == 2
+    assert user.go("report").text.count("A risk equation needs two groups") == 1
     assert "Manuscript for Word" in offered
     assert not {"Download the calculator", "Download the nomogram"} & set(offered)
 

@@ -17,9 +17,8 @@ NONE = PredictorChoices()
 
 
 def written(cohort, **chosen):
-    return markup.render(
-        *predictors.sections(cohort, Choices(predictors=PredictorChoices(**chosen)))
-    )
+    choices = Choices(predictors=PredictorChoices(**chosen))
+    return markup.render(*predictors.analyses(cohort, choices).results)
 
 
 def test_the_sentence_table_and_spreadsheet_give_statsmodels_ratio():
@@ -128,8 +127,9 @@ def test_the_manuscript_has_what_was_set_up():
     cohort = cohort_of(patients())
 
     def titles(choices):
-        found = [b.text for b in predictors.sections(cohort, choices) if isinstance(b, Heading)]
-        assert len(predictors.methods(cohort, choices)) == len(found)
+        methods, results = predictors.analyses(cohort, choices)
+        found = [block.text for block in results if isinstance(block, Heading)]
+        assert len(methods) == len(found)
         return found
 
     assert titles(Choices()) == ["Odds ratios"]
@@ -140,7 +140,7 @@ def test_the_manuscript_has_what_was_set_up():
 def test_a_signature_does_not_narrow_the_manuscript():
     cohort = cohort_of(patients())
     whole, narrowed = (
-        next(b for b in predictors.sections(each, Choices()) if isinstance(b, Table)).cells
+        next(b for b in predictors.analyses(each, Choices()).results if isinstance(b, Table)).cells
         for each in (cohort, cohort.narrowed(("age",)))
     )
     pd.testing.assert_frame_equal(whole, narrowed)

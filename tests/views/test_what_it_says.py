@@ -195,9 +195,10 @@ def test_the_sample_size_follows_rileys_formulas(report, wdbc):
     (table,) = report.tables("Aim")
     assert table["Patients needed"].astype(int).tolist() == needed
     assert (
-        f"3 weights at a prevalence of {share:.0%} needs at least {max(needed)} patients; "
-        "400 train these models, which is enough"
+        f"3 weights at a prevalence of {share:.0%} then needs at least {max(needed)} patients; "
+        "400 train these models"
     ) in report.text
+    assert "There are enough patients" in report.text
 
 
 def test_the_report_draws_the_charts_of_training_and_of_testing(report):
@@ -205,7 +206,7 @@ def test_the_report_draws_the_charts_of_training_and_of_testing(report):
         "Cost by epoch",
         "Accuracy by epoch",
         "Feature importance",
-        "Out-of-bag error by number of trees",
+        "Error by number of trees",
         "ROC curve",
         "Precision and recall",
         "Calibration curve",

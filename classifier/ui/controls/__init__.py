@@ -1,17 +1,17 @@
 """Each kind's sliders and curves, in a file of the kind's name. No figure is from the test rows.
 
-A file has `show(space, kind)`. It may also have `OPENS_FIRST = True`, and `TEST_VIEWS`, further
-tabs for the Evaluate page. A kind without a file shows what it describes of itself.
+A file has `show(space, kind)`. It may also have `OPENS_FIRST = True`, and `TEST_VIEWS`, which are
+folded under Evaluate's charts. A kind without a file shows what it describes of itself.
 """
 
-from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 
 from classifier.kinds.base import About, ModelKind
 from classifier.ui.show import blocks, derived
+from classifier.ui.widgets import folded
 from classifier.ui.workspace import Workspace
 
 
@@ -31,12 +31,12 @@ def first_title(kinds: list[ModelKind]) -> str | None:
     return next((k.title for k in kinds if getattr(_file_of(k.name), "OPENS_FIRST", False)), None)
 
 
-def views_of_test_rows(space: Workspace) -> dict[str, Callable[[], None]]:
-    return {
-        title: partial(view, space, kind)
-        for kind in space.kinds()
-        for title, view in getattr(_file_of(kind.name), "TEST_VIEWS", {}).items()
-    }
+def offer_views_of_test_rows(space: Workspace) -> None:
+    for kind in space.kinds():
+        for title, view in getattr(_file_of(kind.name), "TEST_VIEWS", {}).items():
+            if box := folded(title):
+                with box:
+                    view(space, kind)
 
 
 @cache

@@ -24,6 +24,7 @@ SCALINGS = {"auto": "Automatic", "minmax": "Min-max", "standard": "Standardised"
 
 def show(space: Workspace, kind: ModelKind) -> None:
     settings = space.choices.settings
+    page.text("It adds up weighted features, and learns the weights in small steps, or epochs.")
     left, right = st.columns(2)
     widgets.field(
         left.select_slider,
@@ -46,7 +47,7 @@ def show(space: Workspace, kind: ModelKind) -> None:
     )
     results = st.container()
     if box := widgets.folded("Scaling and penalty"):
-        _expert_logistic_settings(space, box)
+        _choose_scaling_and_penalty(space, box)
     with results:
         _show_descent(space, kind)
     if box := widgets.folded("Try many learning rates and epochs"):
@@ -96,7 +97,7 @@ def _show_sweep(space: Workspace, kind: ModelKind, with_test_rows: bool = False)
     )
 
 
-def _expert_logistic_settings(space: Workspace, box: Any) -> None:
+def _choose_scaling_and_penalty(space: Workspace, box: Any) -> None:
     left, right = box.columns(2)
     widgets.field(
         left.radio,
@@ -157,4 +158,4 @@ def _show_final_sweep(space: Workspace, kind: ModelKind) -> None:
         _show_sweep(space, kind, with_test_rows=True)
 
 
-TEST_VIEWS = {"Sweep": _show_final_sweep}
+TEST_VIEWS = {"Many learning rates and epochs, on the test rows": _show_final_sweep}

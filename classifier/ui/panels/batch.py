@@ -5,9 +5,10 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from classifier.data.classes import disease_name
 from classifier.data.matching import Answers, Newcomers
 from classifier.evaluation.results import RECOMMENDED
-from classifier.phrases import as_class, counted
+from classifier.phrases import counted
 from classifier.study.classify import classify, describe_results, with_input
 from classifier.study.explain import explain_newcomer
 from classifier.study.source import Source
@@ -89,7 +90,11 @@ def _for_reading(results: pd.DataFrame, study: Study) -> pd.DataFrame:
 
 def _styles(study: Study) -> dict[str, object]:
     classes = study.design.classes
-    of = as_class(classes.names[1]) if classes.two_groups else "that class"
+    of = (
+        disease_name(classes.names, study.design.roles.label)
+        if classes.two_groups
+        else "that class"
+    )
     styles: dict[str, object] = {"row": "Row", "patient": "Patient", "models_agree": "All agree"}
     styles["notes"] = st.column_config.TextColumn("Notes", width="large")
     for name, title in (study.titles | {RECOMMENDED: "Diagnosis"}).items():

@@ -19,9 +19,8 @@ _SHEET = "sheet wanted"
 
 def sheet_button(space: Workspace, place: Any) -> None:
     """Put it above all that a new value redraws, or a click that ends the typing would miss it."""
-    if not place.button("One-page sheet for this patient", icon=":material/download:"):
-        return
-    space.notes[_SHEET] = True
+    if place.button("One-page sheet for this patient", icon=":material/download:"):
+        space.notes[_SHEET] = True
 
 
 def forget_sheet(space: Workspace) -> None:
@@ -34,18 +33,19 @@ def show_glance(explanation: Explanation) -> None:
     if cautions := patient.cautions(explanation):
         st.warning("  \n".join(map(md, cautions)))
     show.blocks([patient.glance(explanation)], "glance")
-    show.blocks(patient.course(explanation), "course")
     if remarks := patient.disagreement(explanation):
         show.note(" ".join(remarks))
+    show.blocks(patient.course(explanation), "course")
 
 
 def show_votes(space: Workspace, explanation: Explanation) -> None:
     """Each model's reasons. Also sends the sheet, if it was asked for."""
-    names = {title: name for name, title in explanation.predictor.titles.items()}
+    predictor = explanation.predictor
+    names = {predictor.titles[name]: name for name in (predictor.recommended, *predictor.titles)}
     title, tab = widgets.tabs("breakdown", list(names))
     with tab:
         show.blocks(patient.breakdown(explanation, names[title]), f"breakdown {title}")
-    if not explanation.predictor.design.classes.two_groups:
+    if not predictor.design.classes.two_groups:
         show.note(NEEDS_TWO_GROUPS)
     show.note(markup.NOT_A_DEVICE)
     if space.notes.pop(_SHEET, False):

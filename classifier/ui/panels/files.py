@@ -16,29 +16,41 @@ from classifier.ui.escaping import md
 from classifier.ui.panels.reading import describe_reading, encodings, first_rows, reading_options
 from classifier.ui.workspace import Workspace
 
-_GO_ON = "go on to the models"
+_GO_ON, _OTHERS = "go on to the models", "Examples and saved models"
 
 
-def choose_file(space: Workspace) -> None:
-    left, right = st.columns([3, 1], vertical_alignment="bottom")
-    with left:
-        widgets.uploader(
-            "A table with a row for each patient and a column for the diagnosis",
-            lambda upload: _offer(space, Request(upload)),
-        )
-    kind = "secondary" if space.name else "primary"
-    if right.button("Use the example", type=kind, width="stretch"):  # type: ignore[arg-type]
+def choose_first_file(space: Workspace) -> None:
+    _choose_table(space, "A table with a row for each patient and a column for the diagnosis")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _choose_example(space, "secondary" if space.name else "primary")
+    if box := widgets.folded("Open saved models"):
+        with box:
+            choose_study_file(space)
+
+
+def choose_another_file(space: Workspace) -> None:
+    """The same choices, in little room."""
+    _choose_table(space, "A table in place of this one", width=290)
+    with widgets.noted(st.popover, _OTHERS, False):
+        _choose_example(space, "secondary")
+        choose_study_file(space)
+
+
+def _choose_table(space: Workspace, label: str, **options: Any) -> None:
+    widgets.uploader(label, lambda upload: _offer(space, Request(upload)), **options)
+
+
+def _choose_example(space: Workspace, kind: Any) -> None:
+    def go_on_with_example() -> None:
         _offer(space, intake.example())
-        st.session_state[_GO_ON] = True  # a slow reading ends this run
-    if _GO_ON in st.session_state:
-        undecided = intake.receive(space)
-        del st.session_state[_GO_ON]
-        if not undecided:
-            st.switch_page("pages/train.py")
-    if right.button("Or one with follow-up", type="tertiary", width="stretch"):
-        _offer(space, intake.prognosis_example())
-        if not intake.receive(space):
-            st.rerun()
+        st.session_state[_GO_ON] = True  # outlasts the runs that a slow reading ends
+
+    st.button("Use the example", type=kind, on_click=go_on_with_example)
+    st.button(
+        "Or one with follow-up",
+        type="tertiary",
+        on_click=lambda: _offer(space, intake.prognosis_example()),
+    )
 
 
 def choose_study_file(space: Workspace) -> None:
@@ -49,7 +61,10 @@ def choose_study_file(space: Workspace) -> None:
 
 def receive(space: Workspace) -> None:
     """Take in the file that was chosen, or say what stands in the way."""
-    if (arrival := intake.receive(space)) is None:
+    arrival, go_on = intake.receive(space), st.session_state.pop(_GO_ON, False)
+    if arrival is None:
+        if go_on:
+            st.switch_page("pages/train.py")
         return
     if isinstance(space.incoming, Request) and (reading := arrival.perhaps_garbled):
         _ask_about_encoding(space, space.incoming, reading)
@@ -101,6 +116,7 @@ def preview(space: Workspace, source: Source) -> None:
 
 def _offer(space: Workspace, incoming: Request | Upload | None) -> None:
     space.incoming = incoming
+    space.notes.pop(_OTHERS, None)  # closes it, or it would cover the question that follows
     space.jobs.forget("reading")
 
 

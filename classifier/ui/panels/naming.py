@@ -101,8 +101,9 @@ def _with(texts: Any, key: str, text: str | None) -> dict[str, str]:
 
 def _store(space: Workspace, cohort: Cohort, words: Words) -> bool:
     try:
-        space.choose(words=words.about(cohort.table))
+        words = words.about(cohort.table)
     except InputError as error:
         space.notes[_PROBLEM] = str(error)
         return False
+    space.choose(words=words, predictors=space.choices.predictors.reworded(space.words(), words))
     return True

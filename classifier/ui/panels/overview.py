@@ -12,19 +12,13 @@ from classifier.data import checks, summary
 from classifier.data.arrays import Integers
 from classifier.data.cohort import Cohort
 from classifier.kinds.training import Trainer
-from classifier.phrases import quoted
+from classifier.phrases import counted, listed, quoted
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
 from classifier.ui.workspace import Workspace
 from classifier.views import markup
 
 FEATURES_PER_PAGE = 40
-_ICONS = {
-    checks.PASSED: ":material/check_circle:",
-    checks.FINDING: ":material/warning:",
-    checks.NOT_APPLICABLE: ":material/remove:",
-    checks.NOT_CHECKED: ":material/help:",
-}
 # What each remedy's field is when it is not in force, and how to say that it is.
 _UNDO: dict[str, tuple[Any, str]] = {
     "first_row_only": (False, "Use all rows of each patient again"),
@@ -44,29 +38,26 @@ def findings(space: Workspace, trainer: Trainer) -> dict[str, checks.Result]:
     )
 
 
-def show_checks(space: Workspace, trainer: Trainer) -> None:
+def point_to_findings(space: Workspace, trainer: Trainer) -> None:
+    """The checks are far down the page, where a hurried user would miss them."""
     results = findings(space, trainer)
-    for name, (status, sentence, remedy, example) in results.items():
-        if status == checks.FINDING:
-            left, right = st.container(border=True).columns([3, 1], vertical_alignment="center")
-            left.markdown(f"{_ICONS[status]} **{name}.** {md(sentence)} {md(example)}")
-            if remedy and remedy.field == "l2" and space.choices.settings.l2:
-                right.caption("An L2 penalty is in use.")
-            elif remedy:
-                right.button(
-                    remedy.label,
-                    key=f"remedy {name}",
-                    on_click=_apply,
-                    args=(space, remedy),
-                    width="stretch",
-                    wrap=True,
-                )
-    rest = [
-        f"{_ICONS[status]} **{name}**: {status.lower()}. {md(sentence)}"
-        for name, (status, sentence, *_) in results.items()
-        if status != checks.FINDING
-    ]
-    st.markdown("  \n".join(rest))
+    if names := [name.lower() for name in results if results[name].status == checks.FINDING]:
+        st.markdown(f":material/warning: Worth a look, under **Checks** below: {listed(names)}.")
+
+
+def show_checks(space: Workspace, trainer: Trainer) -> None:
+    rest = []
+    for name, (status, sentence, remedy, example) in findings(space, trainer).items():
+        if status != checks.FINDING:
+            rest.append(f"**{name}**: {status.lower()}. {md(sentence)}")
+            continue
+        line = st.container(horizontal=True, vertical_alignment="center", border=True)
+        line.markdown(
+            f":material/warning: **{name}.** {md(sentence)} {md(example)}", width="stretch"
+        )
+        if remedy:
+            line.button(remedy.label, key=f"remedy {name}", on_click=_apply, args=(space, remedy))
+    st.expander(f"{counted(len(rest), 'check')} without a finding").markdown("  \n".join(rest))
     undoing = st.container(horizontal=True)
     for name, (unset, label) in _UNDO.items():
         if value := getattr(space.columns, name):
@@ -78,14 +69,6 @@ def show_checks(space: Workspace, trainer: Trainer) -> None:
                 kwargs={name: unset},
                 icon=":material/undo:",
             )
-    if space.choices.settings.l2:
-        undoing.button(
-            "Remove the L2 penalty",
-            on_click=space.change,
-            args=("settings",),
-            kwargs={"l2": 0.0},
-            icon=":material/undo:",
-        )
 
 
 def show_summary(cohort: Cohort) -> None:
@@ -131,12 +114,9 @@ def show_distribution(
         "Counting",
         lambda _: charts.distribution(summary.distribution(cohort, name, rows), cutoff),
     )
-    show.chart(
-        figure,
-        "distribution",
-        "The most extreme 1% of values count in the outermost bars."
-        * (name not in cohort.roles.categorical),
-    )
+    show.chart(figure, "distribution")
+    if name not in cohort.roles.categorical:
+        show.note("The most extreme 1% of values count in the outermost bars.")
     if cohort.state_names != cohort.classes.names:
         show.note("Censored patients belong to neither class, and are not drawn.")
 
@@ -170,9 +150,6 @@ def _page_of_features(cohort: Cohort) -> tuple[str, ...]:
 
 
 def _apply(space: Workspace, remedy: checks.Remedy) -> None:
-    if remedy.field == "l2":
-        space.change("settings", l2=remedy.value)
-        return
     value, present = remedy.value, getattr(space.columns, remedy.field)
     if not isinstance(value, bool):
         value = present | value if isinstance(value, dict) else (*present, *value)

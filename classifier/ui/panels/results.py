@@ -74,8 +74,7 @@ def offer_risks(evaluation: Evaluation, ids: pd.Series) -> None:
         risks.insert(0, "patient", ids.iloc[risks.index].to_numpy())
         return risks
 
-    what = "out-of-fold risks" if evaluation.cross_validated else "these patients' risks"
-    with st.popover(what.capitalize(), icon=":material/download:"):
+    with st.popover("Each patient's risk", icon=":material/download:"):
         show.text("Each patient's risk by each model, from models that never saw that patient.")
         show.table_downloads("risks", table)
 
@@ -184,11 +183,8 @@ def show_subgroups(evaluation: Evaluation, table: pd.DataFrame) -> None:
 def show_mistakes(evaluation: Evaluation, ids: pd.Series, open_row: Callable[[int], None]) -> None:
     """`open_row` leads to the breakdown of a row of the evaluated table."""
     mistakes = show.derived("mistakes", Evaluation.misclassified, evaluation)
-    repeated = len(evaluation.folds) > 1
-    show.text(
-        f"{counted(len(mistakes), 'row')} that at least one model gets "
-        f"wrong{' in half of the repeats or more' * repeated}."
-    )
+    mostly = " in half of the repeats or more" if len(evaluation.folds) > 1 else ""
+    show.text(f"{counted(len(mistakes), 'row')} that at least one model gets wrong{mostly}.")
     if evaluation.n_censored:
         show.note(
             f"Not listed: {counted(evaluation.n_censored, 'row')} {evaluation.state_names[-1]}, "

@@ -12,7 +12,6 @@ from classifier.study.jobs import Stopped
 from classifier.study.study import Study
 from classifier.study.study_file import EXTENSION
 from classifier.ui import show, waiting, widgets
-from classifier.ui.escaping import md
 from classifier.ui.workspace import Workspace
 from classifier.views import equation
 from classifier.views.calculator import calculator, require_calculator
@@ -58,16 +57,16 @@ def offer_calculator(space: Workspace, study: Study) -> None:
         "For a colleague on the ward: one small file that gives a patient's risk in a web browser, "
         "offline. It holds the risk equation, and no patients.",
     )
-    _offer_page(space, study, "calculator", require_calculator, calculator)
-
-
-def offer_nomogram(space: Workspace, study: Study) -> None:
-    _introduce(
-        "Nomogram",
-        "For a desk without a screen: one page to print, with the risk equation as points to add "
-        "up by hand, and no patients.",
-    )
+    _offer_page(space, study, "calculator", require_calculator, calculator, type="primary")
+    if not study.printable:
+        return
+    show.text("For a desk without a screen, the same equation as points to add up by hand.")
     _offer_page(space, study, "nomogram", equation.require_nomogram, equation.nomogram_sheet)
+    if study.printable is not study.fitted[study.recommended]:
+        show.note(
+            f"The recommended model is another, the {study.titles[study.recommended].lower()}. "
+            "Both files say what the equation gives up."
+        )
 
 
 def offer_manuscript(space: Workspace, study: Study) -> None:
@@ -86,7 +85,9 @@ def offer_manuscript(space: Workspace, study: Study) -> None:
         return manuscript(space.with_record(), *_evaluations(space), comparison=space.comparison())
 
     with st.container(horizontal=True):
-        show.download("Manuscript for Word", "manuscript.docx", lambda: paper().to_docx())
+        show.download(
+            "Manuscript for Word", "manuscript.docx", lambda: paper().to_docx(), type="primary"
+        )
         show.download("Tables for Excel", "tables.xlsx", lambda: paper().to_xlsx())
         show.download("Download the report", "report.html", lambda: paper().to_html().encode())
 
@@ -129,12 +130,13 @@ def _offer_page(
     what: str,
     require: Callable[[Study], object],
     make: Callable[..., str],
+    **options: Any,
 ) -> None:
     """A download that fails cannot say why, so `require` is asked first."""
     try:
         show.at_once(f"{what} is possible", require, study)
     except InputError as error:
-        st.info(md(error))
+        show.note(error)
         if study.cohort and equation.FEWER_FEATURES in str(error):
             st.page_link(
                 "pages/predictors.py",
@@ -146,12 +148,8 @@ def _offer_page(
         f"Download the {what}",
         f"{what}.html",
         lambda: make(space.with_record(), *_evaluations(space)).encode(),
+        **options,
     )
-    if study.printable is not study.fitted[study.recommended]:
-        show.note(
-            f"The recommended model is another, the {study.titles[study.recommended].lower()}. "
-            f"The {what} says what the equation gives up."
-        )
 
 
 def _may_cross_validate(study: Study) -> bool:

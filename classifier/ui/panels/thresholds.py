@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
+from classifier.data.classes import disease_name
 from classifier.evaluation import wording
-from classifier.phrases import as_class
 from classifier.study.model import AT_PREVALENCE, MOST_MISSED, OWN_RULE, Threshold
 from classifier.study.study import Study
 from classifier.ui import show, widgets
@@ -35,7 +35,7 @@ def choose_thresholds(space: Workspace, study: Study) -> None:
     def store(model: str, threshold: Threshold) -> None:
         space.choose(thresholds={**space.choices.thresholds, model: threshold})
 
-    grid, disease = st.grid(min_column_width=230), as_class(study.design.classes.names[1])
+    grid, disease = st.grid(min_column_width=230), disease_name(study.design.classes.names)
     for name in sorted(study.fitted, key=lambda name: name != study.recommended):
         title = study.titles[name] + (" (recommended)" if name == study.recommended else "")
         with grid.container(border=True):

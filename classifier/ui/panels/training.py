@@ -3,10 +3,12 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from classifier.blocks import Cards
-from classifier.phrases import counted
+from classifier.kinds.training import Trainer
+from classifier.phrases import counted, quoted
 from classifier.study.accuracy import accuracies
 from classifier.ui import show
 from classifier.ui.escaping import md
@@ -48,8 +50,18 @@ def show_accuracies(space: Workspace) -> None:
         details = f"right on validation rows\n{training:.1%} on training rows{rule}"
         boxes.append((kind.title, f"{validation:.1%}", details))
     show.blocks([Cards(boxes)], "accuracies")
-    if follow_up := trainer.cohort.follow_up:
-        note = f"Right means right about the event within {follow_up.text}."
-        if trainer.weights(trainer.split.learning) is not None:
-            note += " Patients censored sooner are neither right nor wrong; others stand for them."
-        show.note(note)
+
+
+def how_to_read(trainer: Trainer) -> str:
+    """A high accuracy means little for a rare disease, and a difference little on few rows."""
+    cohort, rows = trainer.cohort, trainer.split.validation
+    commonest = int(np.argmax(trainer.class_sizes))
+    counts = np.bincount(cohort.labels[rows], trainer.weights(rows), len(cohort.classes.names))
+    note = f"These {counted(len(rows), 'validation row')} are only for tuning, which is optional"
+    if counts.any():
+        always = quoted([cohort.classes.names[commonest]])
+        note += f"; always answering {always} gets {counts[commonest] / counts.sum():.1%} right"
+    note += ". Evaluate says which model to use."
+    if trainer.weights(trainer.split.learning) is not None:
+        note += " Patients censored sooner are neither right nor wrong; others stand for them."
+    return note

@@ -60,7 +60,7 @@ function decision({risk, threshold, called}) {
 function inPeople(risk) {
   const count = Math.round(100 * risk);
   const some = {0: "fewer than 1", 100: "more than 99"}[count] || `about ${count}`;
-  return `Of 100 people with these values, ${some} would have ${quoted(model.classes[1])}.`;
+  return `Of 100 people with these values, ${some} would have ${model.disease}.`;
 }
 
 function showReasons(fields) {

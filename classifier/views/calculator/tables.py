@@ -12,6 +12,7 @@ from classifier.models import Equation
 from classifier.models.equation.terms import FIRST_KNOT
 from classifier.study.model import FittedModel
 from classifier.study.study import Study
+from classifier.views import provenance
 
 Json = dict[str, Any]
 FACTOR_STEP = 1e-5  # the covariance is most of the file, and whole numbers are half as long
@@ -57,6 +58,7 @@ def tables(study: Study, model: FittedModel, imputer: Imputer) -> Json:
         "factorStep": FACTOR_STEP,
         "signs": _short(sure.signs),
         "classes": study.design.classes.names,
+        "disease": provenance.disease(study),
         "threshold": model.calibration.lowest_log_odds(model.threshold),
         "thresholdWithGaps": model.calibration.lowest_log_odds(model.threshold, with_gaps=True),
         "middleZone": study.middle_zone if is_recommended else None,

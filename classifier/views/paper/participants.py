@@ -104,11 +104,11 @@ def table_one(study: Study) -> Iterator[Block]:
 
 
 def case_mix(study: Study, external: Evaluation) -> Iterator[Block]:
-    """The training patients beside the external ones, whose values only a session keeps."""
+    """The training patients beside the external ones."""
     (cohort, split), (features, which) = study.data(), _shown(study)
     label, names = cohort.roles.label, np.array(max(cohort.state_names, external.state_names))
     ours = cohort.features[features].take(split.learning)
-    theirs = external_features(study, external)
+    theirs = external.features
     if theirs is None or external.n_patients < FEWEST_PATIENTS:
         features, which = [], "the outcome"
         theirs = pd.DataFrame(index=external.rows)
@@ -142,18 +142,6 @@ def case_mix(study: Study, external: Evaluation) -> Iterator[Block]:
     cells = cells.rename(columns=lambda name: name.replace("“", "").replace("”", ""))
     yield Table(cells, "Characteristic", f"The training and the external patients: {which}")
     yield Paragraph(f"{_CELLS} {_differences('external', 'training')}", "note")
-
-
-def external_features(study: Study, external: Evaluation) -> pd.DataFrame | None:
-    """The prepared features of the table that was judged, if the study has it."""
-    table, design = study.record.external, study.design
-    if table is None:
-        return None
-    patients = design.read(table, study.record.choices.external_answers.about(design, table), True)
-    labels = design.classes.encode(patients.table[design.roles.label])
-    recorded = external.follow_up.events if external.follow_up else external.truth
-    same = external.rows.max() < len(labels) and (labels[external.rows] == recorded).all()
-    return patients.features if same else None
 
 
 def _shown(study: Study) -> tuple[list[str], str]:

@@ -49,9 +49,8 @@ WORKS = {
     "Benjamini and Hochberg": "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a "
     "practical and powerful approach to multiple testing. J R Stat Soc B 1995;57:289-300.",
     "Youden's": "Youden WJ. Index for rating diagnostic tests. Cancer 1950;3:32-5.",
-    "performance score (MLcps)": "Akshay A, Abedi M, Shekarchizadeh N, et al. MLcps: machine "
-    "learning cumulative performance score for classification problems. GigaScience "
-    "2023;12:giad108. doi:10.1093/gigascience/giad108",
+    "performance score (MLcps)": "Akshay A, et al. MLcps: machine learning cumulative performance "
+    "score. GigaScience. doi:10.1093/gigascience/giad108",
     "corrected resampled t test": "Nadeau C, Bengio Y. Inference for the generalization error. "
     "Mach Learn 2003;52:239-81.",
 }

@@ -1,6 +1,6 @@
 """The Results of a manuscript, about the recommended model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from classifier.evaluation.results import RECOMMENDED, Evaluation
 from classifier.phrases import counted
 from classifier.study.study import Study
 from classifier.study.summary import Summary
-from classifier.views import equation, predictors, risk_groups, survival
+from classifier.views import equation, risk_groups, survival
 from classifier.views.methods import model_name
 from classifier.views.paper import participants, subgroups
 from classifier.views.paper.evidence import (
@@ -32,7 +32,7 @@ _OF_TWO = ("auc", *PROPORTIONS, "lr_positive", "lr_negative", "brier", *_CALIBRA
 _OF_MANY = ("accuracy", "balanced_accuracy", "auc")
 
 
-def write(main: Part, evidence: Evidence) -> None:
+def write(main: Part, evidence: Evidence, analyses: Sequence[Block]) -> None:
     study = evidence.study
     cohort = study.data()[0]
     main.add(Heading("Participants"), Paragraph(participants.overview(cohort)))
@@ -43,7 +43,7 @@ def write(main: Part, evidence: Evidence) -> None:
     if evidence.external:
         main.add(Heading("Case mix"))
         main.add(*participants.case_mix(study, evidence.external), topic="case mix")
-    main.add(*predictors.sections(cohort, study.record.choices))
+    main.add(*analyses)
     _model(main, study)
     _performance(main, evidence)
     if evidence.lead:

@@ -16,7 +16,7 @@ from classifier.evaluation.results import RECOMMENDED, Evaluation
 from classifier.phrases import counted, number_text, quoted, with_unit
 from classifier.study.study import Study
 from classifier.views.paper.evidence import Estimates, Evidence, cell_with_counts, setting
-from classifier.views.paper.participants import FEWEST_PATIENTS, external_features
+from classifier.views.paper.participants import FEWEST_PATIENTS
 
 MOST_COLUMNS = 4
 _DEMOGRAPHIC = re.compile(
@@ -25,17 +25,15 @@ _DEMOGRAPHIC = re.compile(
 
 
 def section(evidence: Evidence) -> Iterator[Block]:
-    """In the first evaluation whose patients' values are at hand."""
-    for evaluation in evidence.evaluations:
-        if (columns := _columns(evidence, evaluation)) is not None:
-            yield from _by_columns(evidence.study, evaluation, columns)
-            break
+    """In the leading evaluation."""
+    if lead := evidence.lead:
+        yield from _by_columns(evidence.study, lead, _columns(evidence, lead))
     yield ToWrite("Add any other groups that matter for fairness, from the Evaluate page.")
 
 
-def _columns(evidence: Evidence, evaluation: Evaluation) -> pd.DataFrame | None:
-    if evaluation is evidence.external:
-        return external_features(evidence.study, evaluation)
+def _columns(evidence: Evidence, evaluation: Evaluation) -> pd.DataFrame:
+    if evaluation is evidence.external and evaluation.features is not None:
+        return evaluation.features
     cohort = evidence.study.data()[0]
     unused = [name for name, why in cohort.left_out.items() if why.startswith("not ")]
     return cohort.features.join(cohort.table[_demographic(unused)])

@@ -10,6 +10,7 @@ from typing import Any
 
 import matplotlib
 import plotly.graph_objects as go
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
@@ -31,6 +32,7 @@ _FONTS = (
 )
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
+    "figure.dpi": DOTS_PER_INCH,
     "font.size": 8,
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
@@ -53,7 +55,7 @@ def to_png(charts: Sequence[go.Figure], width: float) -> bytes:
     """One chart, or several as panels two abreast, on white and `width` inches wide."""
     file = io.BytesIO()
     with paper_style():
-        draw(charts, width).savefig(file, format="png", dpi=DOTS_PER_INCH)
+        FigureCanvasAgg(draw(charts, width)).print_png(file)  # `savefig` would draw it twice
     return file.getvalue()
 
 
