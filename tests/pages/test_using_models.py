@@ -153,7 +153,7 @@ def test_a_headerless_file_always_shows_its_matching(user, wdbc):
 
 def test_unticking_cross_validation_takes_it_out_of_the_report(user, clinic):
     user.upload(clinic).space.choose(folds=3, repeats=1)
-    assert "3-fold cross-validation" in user.go("report").text
+    assert "3-fold cross-validation" in user.go("report").run().text
     assert "3-fold cross-validation" not in user.set("Cross-validate for", False).text
 
 

@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.special import expit
 
@@ -79,8 +78,8 @@ def test_a_score_that_points_the_wrong_way_does_not_flag_everyone():
 
 
 def test_a_category_too_rare_to_judge_is_not_drawn_as_certain(clinic):
-    table = clinic.assign(smoker=pd.Series(["pipe", *clinic["smoker"][1:]]))
-    study = c.train(c.Cohort.from_table(table), settings=QUICK).final()
+    clinic.loc[1, "smoker"] = "pipe"
+    study = c.train(c.Cohort.from_table(clinic), c.SplitPlan(first_rows=200), QUICK)
     figure = curves(study.models["equation"], ["smoker"], study.design.about)[1].blocks[0]
     assert figure.caption == "Too rare to judge, and counted as average: “pipe”."
     assert len(figure.chart.data[0].y) == 3
