@@ -14,6 +14,7 @@ from classifier.data.classes import Classes
 from classifier.data.columns import PREDICTIVE, Kind
 from classifier.data.follow_up import CENSORED, FollowUp
 from classifier.data.identity import person_keys
+from classifier.data.matrix import FeatureMatrix
 from classifier.data.population import Population
 from classifier.data.preparation import prepare_features
 from classifier.data.profile import fingerprint
@@ -177,6 +178,11 @@ class Cohort:
     def as_filed(self) -> "Cohort":
         """The cohort with all its features, under the file's own names and codes."""
         return self._as_filed or self
+
+    @cached_property
+    def matrix(self) -> FeatureMatrix:
+        """`features`, as the models take them."""
+        return FeatureMatrix.of(self.features)
 
     @cached_property
     def units(self) -> dict[str, str]:

@@ -13,6 +13,7 @@ from classifier.charts import training as charts
 from classifier.compute import Progress, map_watched, thread_count
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
+from classifier.data.matrix import FeatureMatrix
 from classifier.data.profile import yes_no_columns
 from classifier.data.split import with_validation_set_aside
 from classifier.kinds.shelf import Shelf
@@ -136,7 +137,7 @@ class ModelKind(ABC):
         """An estimator that has learned from `trainer.split.learning`."""
 
     @abstractmethod
-    def output(self, estimator: Any, features: pd.DataFrame) -> Raw:
+    def output(self, estimator: Any, features: FeatureMatrix) -> Raw:
         """Each row's output, from that row alone. Only in calibrating do rows have gaps."""
 
     @abstractmethod
@@ -180,7 +181,7 @@ class ModelKind(ABC):
         split = with_validation_set_aside(trainer.cohort, rows, rows[:0], trainer.seed)
         return self.fit(replace(trainer, split=split, n_jobs=1), settings, progress)
 
-    def shares_with_gaps(self, estimator: Any, features: pd.DataFrame, drawn: Floats) -> Floats:
+    def shares_with_gaps(self, estimator: Any, features: FeatureMatrix, drawn: Floats) -> Floats:
         """The shares of rows with gaps. `drawn` are their copies', as (rows, copies, classes)."""
         return drawn.mean(axis=1)
 

@@ -11,6 +11,7 @@ from classifier.charts.effects import effect_curve, risk_over_time
 from classifier.compute import Progress
 from classifier.data.arrays import Floats, Integers
 from classifier.data.classes import disease_name
+from classifier.data.matrix import FeatureMatrix
 from classifier.evaluation.intervals import Z
 from classifier.kinds.base import MOST_ROWS, About, Case, ModelKind, Raw, Reasons, first_of, pushes
 from classifier.kinds.shelf import Shelf
@@ -41,7 +42,7 @@ class Equation(ModelKind):
             features, times, events, groups, progress
         )
 
-    def output(self, estimator: Model, features: pd.DataFrame) -> Raw:
+    def output(self, estimator: Model, features: FeatureMatrix) -> Raw:
         scores = estimator.decision_function(features)[:, np.newaxis]
         return Raw(estimator.risk_of(scores), _log_odds(estimator, scores))
 

@@ -12,6 +12,7 @@ from classifier.blocks import Block, Figure, OneOfMany, Paragraph, SideBySide, T
 from classifier.charts import training as charts
 from classifier.compute import Progress
 from classifier.data.arrays import Floats, Integers
+from classifier.data.matrix import FeatureMatrix
 from classifier.kinds.base import About, Case, ModelKind, Raw, Reasons
 from classifier.kinds.shelf import Shelf, require
 from classifier.kinds.training import Settings, Trainer
@@ -39,7 +40,7 @@ class Forest(ModelKind):
         groups, weights = trainer.cohort.groups[rows], trainer.weights(rows)
         return forest.fit(*trainer.without_gaps(rows), groups, progress, sample_weight=weights)
 
-    def output(self, estimator: ID3Forest, features: pd.DataFrame) -> Raw:
+    def output(self, estimator: ID3Forest, features: FeatureMatrix) -> Raw:
         if estimator.shrinkage_ is None:
             return from_votes(estimator.predict_proba(features))
         shares, risks = estimator.votes_and_risks(features)

@@ -12,6 +12,7 @@ from classifier.blocks import Block, Figure, Paragraph, SideBySide, Table
 from classifier.charts import training as charts
 from classifier.compute import Progress, map_watched, thread_count
 from classifier.data.arrays import Floats, Integers
+from classifier.data.matrix import FeatureMatrix
 from classifier.kinds.base import About, Case, ModelKind, Raw, Reasons, first_of, pushes
 from classifier.kinds.descent import descent_rows, judge_descent, unfitted
 from classifier.kinds.shelf import Shelf, require
@@ -58,11 +59,11 @@ class Logistic(ModelKind):
         weights = trainer.weights(rows)
         return clone(estimator).fit(*trainer.data(rows), progress=progress, sample_weight=weights)
 
-    def output(self, estimator: GradientLogistic, features: pd.DataFrame) -> Raw:
+    def output(self, estimator: GradientLogistic, features: FeatureMatrix) -> Raw:
         scores = estimator.decision_function(features)[:, np.newaxis]
         return Raw(expit(scores), bounded(scores))
 
-    def shares_with_gaps(self, estimator: Any, features: pd.DataFrame, drawn: Floats) -> Floats:
+    def shares_with_gaps(self, estimator: Any, features: FeatureMatrix, drawn: Floats) -> Floats:
         return expit(logit(drawn.clip(1e-300, 1 - 1e-16)).mean(axis=1))  # of the mean score
 
     def explain(self, estimator: GradientLogistic, case: Case) -> Reasons:

@@ -11,6 +11,7 @@ from classifier.blocks import Block, Table
 from classifier.charts.theme import class_colours
 from classifier.compute import Progress
 from classifier.data.arrays import Floats, Integers
+from classifier.data.matrix import FeatureMatrix
 from classifier.kinds.base import MOST_ROWS, About, Case, ModelKind, Raw, Reasons, first_of
 from classifier.kinds.shelf import Shelf, require
 from classifier.kinds.training import Settings, Trainer
@@ -38,11 +39,11 @@ class Midpoint(ModelKind):
     ) -> Any:
         return clone(estimator).fit(*trainer.data(rows), sample_weight=trainer.weights(rows))
 
-    def output(self, estimator: MidpointClassifier, features: pd.DataFrame) -> Raw:
+    def output(self, estimator: MidpointClassifier, features: FeatureMatrix) -> Raw:
         shares = estimator.predict_proba(features)[:, 1:]
         return Raw(shares, 2 * shares - 1)  # features vote like the terms of a sum
 
-    def shares_with_gaps(self, estimator: Any, features: pd.DataFrame, drawn: Floats) -> Floats:
+    def shares_with_gaps(self, estimator: Any, features: FeatureMatrix, drawn: Floats) -> Floats:
         return self.output(estimator, features).shares  # a gap abstains
 
     def explain(self, estimator: MidpointClassifier, case: Case) -> Reasons:

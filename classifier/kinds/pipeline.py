@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import expit
 
 from classifier.blocks import Block, Paragraph
 from classifier.compute import Progress
+from classifier.data.matrix import FeatureMatrix
 from classifier.kinds.base import About, Case, ModelKind, Raw, Reasons
 from classifier.kinds.shelf import Shelf
 from classifier.kinds.training import Settings, Trainer
@@ -38,11 +38,13 @@ class Pipeline(ModelKind):
 
         assert settings.winner
         require_outcomes(trainer.cohort)
-        training = trainer.without_gaps(trainer.split.learning)
-        return fit_pipeline(settings.winner, *training, trainer.seed, lambda: progress(0.5))
+        features, labels = trainer.without_gaps(trainer.split.learning)
+        return fit_pipeline(
+            settings.winner, features.to_frame(), labels, trainer.seed, lambda: progress(0.5)
+        )
 
-    def output(self, estimator: "FittedPipeline", features: pd.DataFrame) -> Raw:
-        scores = estimator.decision_function(features)[:, np.newaxis]
+    def output(self, estimator: "FittedPipeline", features: FeatureMatrix) -> Raw:
+        scores = estimator.decision_function(features.to_frame())[:, np.newaxis]
         return Raw(expit(scores), scores)
 
     def explain(self, estimator: "FittedPipeline", case: Case) -> Reasons:

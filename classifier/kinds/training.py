@@ -5,12 +5,12 @@ from functools import cached_property
 from numbers import Integral, Real
 
 import numpy as np
-import pandas as pd
 
 from classifier.comparison.recipe import Recipe
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.data.imputation import Imputer
+from classifier.data.matrix import FeatureMatrix
 from classifier.data.split import (
     INNER_FOLDS,
     Split,
@@ -93,14 +93,14 @@ class Trainer:
         """Whether models may come close to their exact result, rather than reach it slowly."""
         return self.is_trial or len(self.split.learning) > MANY_ROWS
 
-    def data(self, rows: Integers) -> tuple[pd.DataFrame, Integers]:
+    def data(self, rows: Integers) -> tuple[FeatureMatrix, Integers]:
         """The features and diagnoses of some rows."""
-        return self.cohort.features.take(rows), self.cohort.labels[rows]
+        return self.cohort.matrix.take(rows), self.cohort.labels[rows]
 
-    def without_gaps(self, rows: Integers) -> tuple[pd.DataFrame, Integers]:
+    def without_gaps(self, rows: Integers) -> tuple[FeatureMatrix, Integers]:
         """The same with a random draw in each gap, for a model that could learn where gaps are."""
         features, labels = self.data(rows)
-        if features.isna().to_numpy().any():
+        if np.isnan(features.values).any():
             features = self.imputer.complete(features, self.seed)
         return features, labels
 

@@ -12,8 +12,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from classifier.data.arrays import Floats, Integers
+from classifier.data.matrix import FeatureMatrix, Features
 from classifier.errors import InputError
-from classifier.models.encoding import encode_frame, forget_unused
+from classifier.models.encoding import commonest_categories, forget_unused
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -91,11 +92,12 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     @np.errstate(invalid="ignore")  # scikit-learn looks for infinity in a sum, which can overflow
     def _matrix(self, X: Any, reset: bool) -> Floats:
         """scikit-learn's checks outlast a small fit, so they only see what they might refuse."""
-        if isinstance(X, pd.DataFrame):
+        if isinstance(X, Features):
             self._check_names(X, reset)
-            values, categories = encode_frame(X, None if reset else self.categories_)
+            matrix = FeatureMatrix.of(X, None if reset else self.categories_)
             if reset:
-                self.categories_ = categories
+                self.categories_ = commonest_categories(matrix)
+            values = matrix.in_terms_of(self.categories_, keeps_others=True)
             return values if _is_sound(values) else check_array(values, **_MATRIX_RULES)
         if self.categories_:
             raise InputError("This model has categorical features. Pass a DataFrame.")
@@ -104,12 +106,13 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             return X
         return validate_data(self, X, reset=reset, **_MATRIX_RULES)
 
-    def _check_names(self, table: pd.DataFrame, reset: bool) -> None:
+    def _check_names(self, table: Features, reset: bool) -> None:
         names = table.columns.to_numpy(object)
         if reset and table.columns.inferred_type == "string" and table.columns.is_unique:
             self.feature_names_in_, self.n_features_in_ = names, len(names)
         elif reset or not np.array_equal(names, getattr(self, "feature_names_in_", ())):
-            validate_data(self, table, reset=reset, skip_check_array=True)
+            frame = table if isinstance(table, pd.DataFrame) else table.to_frame()
+            validate_data(self, frame, reset=reset, skip_check_array=True)
 
 
 def _is_sound(X: Any) -> bool:

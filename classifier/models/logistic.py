@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils import check_random_state
 
 from classifier.compute import Progress, unwatched
 from classifier.data.arrays import Floats, Integers
@@ -152,15 +152,21 @@ class GradientLogistic(TableClassifier):
             return np.empty((0, self.n_features_in_)), np.empty(0, np.intp), None
         if X is None or y is None:
             raise InputError("X_val and y_val belong together. Give both or neither.")
-        check_consistent_length(X, y)
-        labels = pd.Index(self.classes_).get_indexer(column_or_1d(y))
-        if (labels < 0).any():
+        values, given = self._matrix(X, reset=False), np.ravel(y)
+        if len(given) != len(values):
+            raise InputError(
+                f"X_val has {len(values)} rows and y_val {len(given)}. Give one diagnosis a row."
+            )
+        labels = (given == self.classes_[1]).astype(np.intp)
+        if (given != self.classes_[labels]).any():
             raise InputError("y_val holds a class that y does not. Use the same classes in both.")
         counts = row_weights("sample_weight_val", weights, len(labels))
-        return self._matrix(X, reset=False), labels, counts
+        return values, labels, counts
 
     def _continuous(self) -> Integers:
-        return np.delete(np.arange(self.n_features_in_), list(self.categories_))
+        continuous = np.ones(self.n_features_in_, bool)
+        continuous[list(self.categories_)] = False
+        return continuous.nonzero()[0]
 
     def _indicators(self) -> Indicators:
         return Indicators(self._category_counts())

@@ -75,7 +75,7 @@ class MidpointClassifier(TableClassifier):
         voting = (above | below) & (self.sides_ != 0)
         votes = (2 * disease.astype(np.int8) - 1) * voting
         for column, known in self.categories_.items():
-            codes = np.nan_to_num(values[:, column], nan=len(known)).astype(np.intp)
+            codes = np.fmin(values[:, column], len(known)).astype(np.intp)
             votes[:, column] = np.append(self.category_votes(column), ABSTAINS)[codes]
         return votes
 

@@ -11,6 +11,7 @@ from scipy.special import expit, logit
 from classifier.compute import spans
 from classifier.data.arrays import Floats
 from classifier.data.imputation import DRAWS, Imputer
+from classifier.data.matrix import FeatureMatrix, Features
 from classifier.study.model import FittedModel, Output
 
 CELLS_PER_BLOCK = 1_000_000  # of completed copies, which bounds the memory
@@ -25,8 +26,9 @@ class Averager:
     imputer: Imputer
     class_sizes: tuple[int, ...]
 
-    def outputs(self, features: pd.DataFrame) -> dict[str, Output]:
+    def outputs(self, table: Features) -> dict[str, Output]:
         """Each model's output for any prepared rows."""
+        features = FeatureMatrix.of(table)
         values = self.imputer.encode(features)
         with_gaps = np.flatnonzero(self.imputer.gaps(values).any(axis=1))
         if not len(with_gaps):
@@ -35,7 +37,7 @@ class Averager:
         averaged = np.bincount(with_gaps, minlength=len(values)) > 0
         found = {name: Output(np.empty(size), np.empty(size), averaged) for name in self.models}
         if not averaged.all():
-            complete = features[~averaged]
+            complete = features.take(np.flatnonzero(~averaged))
             for name, model in self.models.items():
                 found[name].shares[~averaged], found[name].log_odds[~averaged], _ = model.output(
                     complete
@@ -63,7 +65,7 @@ class Averager:
             values, int(np.clip(CELLS_PER_BLOCK // row.size, 64, 512)) // 2 * 2
         )
         risks = np.mean([expit(each.output(drawn).log_odds) for each in self.models.values()], 0)
-        ranks = pd.DataFrame(self.imputer.encode(drawn)[:, gaps]).rank().to_numpy()
+        ranks = pd.DataFrame(drawn.values[:, gaps]).rank().to_numpy()
         standard = (ranks - ranks.mean(axis=0)) / ranks.std(axis=0).clip(min=1e-9)
         return str(row.columns[gaps[((standard.T @ risks) ** 2).sum(axis=1).argmax()]])
 

@@ -55,7 +55,7 @@ class Design(Terms):
             plan=plan,
             settings=settings,
             selected_from=cohort.selected_from,
-            sketch=sketch(trainer.imputer.encode(cohort.features), split.before_test),
+            sketch=sketch(trainer.imputer.encode(cohort.matrix), split.before_test),
             final=not len(split.test),
             long_follow_up=long_follow_up(cohort.follow_up.take(split.learning))
             if cohort.follow_up
@@ -167,7 +167,7 @@ class Predictor:
         row = row.assign(**{name: row[name].cat.set_categories([]) for name in unseen})
         drawn = row
         if self.imputer and self.imputer.gaps(values := self.imputer.encode(row)).any():
-            drawn = self.imputer.draw(values)
+            drawn = self.imputer.draw(values).to_frame()
         return Case(row, drawn, self.design.about)
 
     def most_telling(self, row: pd.DataFrame) -> str | None:

@@ -13,6 +13,7 @@ from scipy.special import expit, log_expit, logit, softmax
 from classifier.blocks import Block
 from classifier.compute import Progress, stage
 from classifier.data.arrays import Floats, Integers, Mask
+from classifier.data.matrix import FeatureMatrix, Features
 from classifier.errors import InputError
 from classifier.evaluation.recalibration import fit_platt
 from classifier.evaluation.results import RECOMMENDED
@@ -246,9 +247,9 @@ class FittedModel:
         none = np.full(len(features), np.nan)
         return self.kind.interval(self.estimator, features, verdicts.risk) or (none, none)
 
-    def output(self, features: pd.DataFrame) -> Output:
+    def output(self, features: Features) -> Output:
         """For rows without gaps; `averaging.outputs` takes any."""
-        return self.calibration.output(self.kind.output(self.estimator, features))
+        return self.calibration.output(self.kind.output(self.estimator, FeatureMatrix.of(features)))
 
     def judge(self, output: Output) -> Verdicts:
         return self.calibration.judge(output, self.threshold)

@@ -262,7 +262,7 @@ def current_test(roles: Roles, table: pd.DataFrame, rows: Integers) -> CurrentTe
 
 def _fit_fold(trainer: Trainer, settings: Settings, progress: Progress) -> Fold:
     models, held_out = fit_all(trainer, settings, progress), trainer.data(trainer.split.test)[0]
-    if trainer.cohort.roles.categorical or held_out.isna().to_numpy().any():
+    if trainer.cohort.roles.categorical or np.isnan(held_out.values).any():
         outputs = Averager(models, trainer.imputer, trainer.class_sizes).outputs(held_out)
     else:  # which spares fitting the imputer
         outputs = {name: model.output(held_out) for name, model in models.items()}

@@ -99,7 +99,7 @@ def test_draws_follow_the_conditional_normal():
     covariance = [[1, 0.8, 0], [0.8, 1, 0], [0, 0, 1]]
     table = pd.DataFrame(random.multivariate_normal([0, 10, 5], covariance, 4000), columns=[*"xyz"])
     imputer = Imputer.fit(table, np.arange(4000) % 2)
-    drawn = imputer.draw(np.array([[1.0, np.nan, np.nan]]), 512)
+    drawn = imputer.draw(np.array([[1.0, np.nan, np.nan]]), 512).to_frame()
     assert (drawn["x"] == 1).all()
     np.testing.assert_allclose(drawn[["y", "z"]].mean(), [10.8, 5], atol=0.06)
     np.testing.assert_allclose(drawn[["y", "z"]].std(), [0.6, 1], atol=0.06)

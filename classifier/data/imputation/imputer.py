@@ -1,8 +1,8 @@
 """How the features vary together in the training rows: a Gaussian copula with a few factors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,8 @@ from scipy.special import ndtr, ndtri
 from sklearn.covariance import ledoit_wolf_shrinkage
 
 from classifier.data.arrays import Floats, Integers, Mask
-from classifier.data.cells import numeric_columns
 from classifier.data.imputation.kernels import Scale, fill_gaps, find_levels, normal_scores
+from classifier.data.matrix import FeatureMatrix, Features
 
 DRAWS = 32
 MOST_FACTORS = DRAWS // 2  # as many as the mirrored draws can span
@@ -38,13 +38,19 @@ class Imputer:
     loadings: Floats
 
     @classmethod
-    def fit(cls, features: pd.DataFrame, labels: Integers) -> "Imputer":
+    def fit(cls, table: Features, labels: Integers) -> "Imputer":
         """Learn from the prepared features and the diagnoses of training rows."""
-        categories = {
-            name: _in_order_of_risk(features[name], labels)
-            for name in features.columns[~numeric_columns(features)]
+        features = FeatureMatrix.of(table)
+        by_position = {
+            column: _in_order_of_risk(texts, codes, labels)
+            for (column, texts), codes in zip(
+                features.categories.items(), features.codes, strict=True
+            )
         }
-        values = _as_matrix(features, categories)
+        values, names = (
+            features.in_terms_of(by_position, keeps_others=False),
+            features.columns.tolist(),
+        )
         size = min(SAMPLE_ROWS, max(SAMPLE_CELLS // values.shape[1], 500))
         sample = np.ascontiguousarray(values[:: len(values) // size + 1])
         ordered = np.sort(sample.T.copy())
@@ -57,22 +63,23 @@ class Imputer:
         used = max(int((shares > 0).sum(axis=1).max()), 1)
         levels, shares = levels[:, :used].copy(), shares[:, :used].copy()
         loadings = _factors(normal_scores(_scale(levels, shares), sample))
-        return cls(tuple(features.columns.tolist()), categories, levels, shares, loadings)
+        categories = {names[column]: known for column, known in by_position.items()}
+        return cls(tuple(names), categories, levels, shares, loadings)
 
-    def encode(self, features: pd.DataFrame) -> Floats:
+    def encode(self, features: Features) -> Floats:
         """The features as numbers. A category that training never saw is a gap."""
-        return _as_matrix(features, self.categories)
+        return FeatureMatrix.of(features).in_terms_of(self._by_position, keeps_others=False)
 
     def gaps(self, values: Floats) -> Mask:
         """Which encoded cells are missing, in columns that training knew."""
         return np.isnan(values) & (self.scale.sizes > 0)
 
-    def draw(self, values: Floats, count: int = DRAWS) -> pd.DataFrame:
+    def draw(self, values: Floats, count: int = DRAWS) -> FeatureMatrix:
         """`count` completed copies of each encoded row in turn. Every row gets the same draws."""
         noise = self.usual_noise if count == DRAWS else self._noise(count)
         return self._fill(values, noise, np.zeros(len(values), np.intp), count)
 
-    def complete(self, features: pd.DataFrame, seed: int) -> pd.DataFrame:
+    def complete(self, features: Features, seed: int) -> FeatureMatrix:
         """Training rows with one random draw in each gap."""
         firsts = np.random.default_rng(seed).integers(DRAWS, size=len(features))
         return self._fill(self.encode(features), self.usual_noise, firsts, 1)
@@ -105,46 +112,24 @@ class Imputer:
 
     def _fill(
         self, values: Floats, noise: tuple[Floats, Floats], firsts: Integers, count: int
-    ) -> pd.DataFrame:
+    ) -> FeatureMatrix:
         filled = np.empty((len(values), count, len(self.features)))
         rows = np.array(values, order="C")
         fill_gaps(self.scale, self.loadings, self.own_variances, *noise, rows, firsts, filled)
-        table = pd.DataFrame(filled.reshape(-1, len(self.features)), None, self._names, copy=False)
-        if not self.categories:
-            return table
-        codes = np.nan_to_num(table[list(self.categories)].to_numpy().T, nan=-1).astype(np.int32)
-        named = {
-            name: pd.Categorical.from_codes(column, dtype=dtype, validate=False)
-            for (name, dtype), column in zip(self._dtypes.items(), codes, strict=True)
-        }
-        both = pd.concat([table.drop(columns=list(named)), pd.DataFrame(named)], axis=1)
-        return both[self._names]
+        return FeatureMatrix(filled.reshape(-1, len(self.features)), self._names, self._by_position)
 
     @cached_property
     def _names(self) -> pd.Index:
         return pd.Index(self.features)
 
     @cached_property
-    def _dtypes(self) -> dict[str, pd.CategoricalDtype]:
-        return {name: pd.CategoricalDtype(list(known)) for name, known in self.categories.items()}
+    def _by_position(self) -> dict[int, list[str]]:
+        known = self.categories
+        return {at: list(known[name]) for at, name in enumerate(self.features) if name in known}
 
 
-def _as_matrix(features: pd.DataFrame, categories: dict[str, tuple[str, ...]]) -> Floats:
-    if not categories:
-        return features.to_numpy(float)
-    values, numeric = np.empty(features.shape, order="F"), numeric_columns(features)
-    values[:, numeric] = features.iloc[:, numeric].to_numpy(float)
-    for name, known in categories.items():
-        column: Any = features[name].array
-        ranks = {category: rank for rank, category in enumerate(known)}
-        translated = [ranks.get(category, np.nan) for category in column.categories.tolist()]
-        values[:, features.columns.get_loc(name)] = np.array([*translated, np.nan])[column.codes]
-    return values
-
-
-def _in_order_of_risk(column: pd.Series, labels: Integers) -> tuple[str, ...]:
+def _in_order_of_risk(names: Sequence[str], codes: Integers, labels: Integers) -> tuple[str, ...]:
     """Categories have no order of their own, so they take the one that parts the classes best."""
-    names, codes = column.cat.categories.tolist(), column.cat.codes.to_numpy(np.intp)
     size = int(labels.max()) + 1
     counts = np.bincount((codes + 1) * size + labels, minlength=(len(names) + 1) * size)
     counts = counts.reshape(-1, size)[1:]
