@@ -1,7 +1,7 @@
 """Grown trees, as flat arrays."""
 
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -92,8 +92,12 @@ class Planting:
             self._early[first] = batch
             self.trees = self.trees or self._early.pop(0, None)
             while self.trees and (later := self._early.pop(len(self.trees.roots) - 1, None)):
-                later = later._replace(roots=later.roots[1:] + self.trees.roots[-1])
-                for array, part in zip(self.trees, later, strict=True):
-                    array.resize((len(array) + len(part), *array.shape[1:]), refcheck=False)
-                    # NumPy copies plain bytes several times as fast as records.
-                    array[-len(part) :].view(np.uint8)[:] = part.view(np.uint8)
+                more = *later[:-1], later.roots[1:] + self.trees.roots[-1]
+                for array, part in zip(self.trees, more, strict=True):
+                    _extend(array, part)
+
+
+def _extend(array: Any, part: Any) -> None:
+    array.resize((len(array) + len(part), *array.shape[1:]), refcheck=False)
+    # NumPy copies plain bytes several times as fast as records.
+    array[-len(part) :].view(np.uint8)[:] = part.view(np.uint8)
