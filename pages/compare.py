@@ -1,4 +1,4 @@
-"""Rank many pipelines by MLcps."""
+"""Whether another kind of model would do better: many pipelines, ranked by MLcps."""
 
 import streamlit as st
 
@@ -14,3 +14,4 @@ with tab, show.problems():
         own_metrics.rank_own_table(space)
     elif comparison := comparing.choose_and_run(space):
         ranking.show_results(space, comparison)
+        comparing.offer_another(space)

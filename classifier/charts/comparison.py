@@ -12,10 +12,14 @@ MOST_BARS = 60
 MOST_FEATURES = 25
 
 
+def starred(flags: pd.Series) -> list[str]:
+    return [f"★ {name}" if flag else str(name) for name, flag in flags.items()]
+
+
 def ranking(values: pd.Series, highlighted: pd.Series, floor: float | None = None) -> go.Figure:
     """`values` is named after its metric. The highlighted get a star. `floor` is the dummy's."""
     title = TITLES[str(values.name)]
-    names = [f"★ {name}" if highlighted[name] else name for name in values.index]
+    names = starred(highlighted[values.index])
     colours = [theme.TEAL if highlighted[name] else theme.NEUTRAL for name in values.index]
     figure = theme.bars(
         f"Ranking by {title}",
@@ -109,7 +113,7 @@ def nested_and_plain(board: pd.DataFrame) -> go.Figure:
 
 def selection(table: pd.DataFrame) -> go.Figure:
     shown = table[:MOST_FEATURES]
-    names = [f"★ {name}" if member else name for name, member in shown["in_signature"].items()]
+    names = starred(shown["in_signature"])
     colours = [theme.TEAL if member else theme.NEUTRAL for member in shown["in_signature"]]
     x = axis("Share of folds", tickformat=".0%")
     return theme.bars(

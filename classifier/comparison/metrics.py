@@ -8,8 +8,8 @@ METRICS = {
     "accuracy": "Accuracy",
     "balanced_accuracy": "Balanced accuracy",
     "f1": "F1",
-    "recall": "Recall",
-    "precision": "Precision",
+    "recall": "Recall (sensitivity)",
+    "precision": "Precision (PPV)",
     "average_precision": "Average precision",
     "roc_auc": "ROC AUC",
 }

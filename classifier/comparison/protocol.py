@@ -16,11 +16,11 @@ from sklearn.svm import SVC
 from classifier.comparison import trees
 from classifier.comparison.boosting import Boosting
 from classifier.comparison.gaussian_process import GaussianProcess
-from classifier.comparison.recipe import DESCENT, FOREST, MIDPOINT
+from classifier.comparison.recipe import DESCENT, FOREST, MIDPOINT, NO_RESAMPLING
 from classifier.errors import InputError
 from classifier.phrases import quoted
 
-DUMMY, NO_RESAMPLING = "Dummy", "no resampling"
+DUMMY = "Dummy"
 SVM_SELECTOR_ROWS = 5000  # beyond this, LDA alone ranks the features
 
 

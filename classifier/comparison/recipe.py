@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+NO_RESAMPLING = "no resampling"
 MIDPOINT = "Midpoint vote"
 DESCENT = "Logistic regression without penalty"
 FOREST = "Random forest of 100 trees"
@@ -31,3 +32,8 @@ class Recipe(NamedTuple):
 
 def pipeline_name(algorithm: str, resampler: str) -> str:
     return f"{algorithm} + {resampler}"
+
+
+def short_name(pipeline: str) -> str:
+    """For the reader, who need not be told of a step that was not taken."""
+    return pipeline.removesuffix(pipeline_name("", NO_RESAMPLING))

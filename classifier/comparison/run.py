@@ -151,9 +151,9 @@ class Run:
         selecting = steps * (
             4e-4 + 5e-8 * n_rows * min(n_terms, 10 * steps) + 1e-8 * n_rows * n_terms
         )
-        selecting += steps * 4e-9 * n_rows**2 * (len(self._selectors) > 1)
-        fitting = 0.003 + 4e-6 * n_rows * min(n_terms, 400) ** 0.5
-        process = 0.01 * (n_rows / 500) ** 2.5
+        selecting += steps * 1.5e-9 * n_rows**2 * (len(self._selectors) > 1)
+        fitting = 0.001 + 1.2e-6 * n_rows * min(n_terms, 400) ** 0.5
+        process = 0.008 * (n_rows / 500) ** 2.5
         task = sum(
             selecting
             + len(self._selectors)

@@ -8,6 +8,7 @@ import pandas as pd
 from classifier.blocks import Block, Bullets, Figure, Heading, Paragraph, Table
 from classifier.charts import comparison as charts
 from classifier.comparison.metrics import METRICS
+from classifier.comparison.recipe import short_name
 from classifier.comparison.results import Comparison
 from classifier.comparison.score import weighted_axes
 from classifier.comparison.selection import FEWEST_FEATURES, ONE_BY_ONE_UP_TO, WIDE_STEP
@@ -38,23 +39,27 @@ def floor(comparison: Comparison, board: pd.DataFrame, by: str) -> float | None:
     return float(dummies.max()) if len(dummies) else None
 
 
+def is_no_better_than_guessing(comparison: Comparison, board: pd.DataFrame) -> bool:
+    return bool(board["tied"][comparison.is_dummy(board.index)].any())
+
+
 def verdict(comparison: Comparison, board: pd.DataFrame, by: str) -> list[str]:
     best, n_tied = board.iloc[0], int(board["tied"].sum()) - 1
-    share = f", {best['share_of_maximum']:.0%} of the maximum" * (by == "mlcps")
-    sentences = [f"{board.index[0]} ranks first, with {charts.TITLES[by]} {best[by]:.3f}{share}."]
+    lead = f"{short_name(board.index[0])} ranks first, with {charts.TITLES[by]} {best[by]:.3f}"
+    if by == "mlcps":
+        lead += f", {best['share_of_maximum']:.0%} of the maximum"
+        lead += ". MLcps sums up seven measures, such as sensitivity and AUC"
+    sentences = [f"{lead}."]
+    if is_no_better_than_guessing(comparison, board):
+        guess = floor(comparison, board, by)
+        return [f"No pipeline clearly beats guessing, which scores {guess:.3f}.", *sentences]
+    rivals = []
     if n_tied:
-        sentences.append(
-            f"{counted(n_tied, 'other pipeline')} cannot be told from it, and count as tied (★)."
-        )
+        rivals.append(f"{counted(n_tied, 'other')} cannot be told from it (★).")
     if (guess := floor(comparison, board, by)) is not None:
-        level = board["tied"][comparison.is_dummy(board.index)].any()
-        sentences.append(
-            f"Guessing scores {guess:.3f}{', and no pipeline clearly beats it' * bool(level)}."
-        )
-    return [
-        *sentences,
-        "The best of many is partly lucky, so expect a little less of it on new patients.",
-    ]
+        rivals.append(f"Guessing scores {guess:.3f}.")
+    rivals.append("The best of many is partly lucky, so expect a little less on new patients.")
+    return [*sentences, " ".join(rivals)]
 
 
 def signature_sentence(comparison: Comparison) -> str:
@@ -81,7 +86,7 @@ def leaderboard(board: pd.DataFrame, brief: bool = False) -> Table:
     for key in ["f1", "roc_auc"] if brief else METRICS:
         cells[METRICS[key]] = board[key].map("{:.3f}".format)
     cells["Brier score\nlower is better"] = board["brier"].map("{:.3f}".format)
-    names = [f"{'★ ' * tied}{name}" for name, tied in board["tied"].items()]
+    names = charts.starred(board["tied"].rename(index=short_name))
     return Table(pd.DataFrame(cells).set_axis(names), "Pipeline\n★ first, or tied with the first")
 
 
@@ -107,7 +112,8 @@ def section(comparison: Comparison, weights: Mapping[str, float], by: str) -> It
     )
     yield Bullets(verdict(comparison, board, by) + failures(comparison))
     yield replace(leaderboard(board), caption="The pipelines under nested cross-validation")
-    yield Figure(charts.radar(weighted_axes(board[list(METRICS)][:3], weights)))
+    best = board[list(METRICS)][:3].rename(index=short_name)
+    yield Figure(charts.radar(weighted_axes(best, weights)))
     yield Heading("Feature signature")
     yield Paragraph(signature_sentence(comparison))
     if len(comparison.selection):

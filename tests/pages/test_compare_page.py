@@ -1,9 +1,20 @@
+import numpy as np
 import pytest
 
+from classifier.comparison.protocol import QUICK, Protocol
 from classifier.data.words import Words
+from classifier.ui.panels.comparing import PRESETS
+from classifier.ui.panels.ranking import CHARTS
 from tests.comparison.test_mlcps import PUBLISHED
 
 VIEW = "comparison view"
+
+
+@pytest.fixture(autouse=True)
+def a_quicker_look(monkeypatch):
+    monkeypatch.setitem(
+        PRESETS, "Quick look", Protocol(("LDA", "Naive Bayes", "Dummy"), QUICK.resamplers, 3, 2)
+    )
 
 
 def compare(user):
@@ -17,13 +28,26 @@ def compared(example):
     return compare(example)
 
 
-def test_the_quick_look_includes_our_models_and_draws_every_view(compared):
-    assert "Random forest of 100 trees + no resampling" in compared.text
-    assert "on 455 training rows: roughly" in compared.text
-    for view in ("Ranking", "Radar", "Heat map", "Spread", "Nested or plain", "Feature signature"):
-        assert len(compared.open(VIEW, view).charts) == 1
+def test_the_quick_look_includes_our_models_and_draws_every_view(example, monkeypatch):
+    monkeypatch.setitem(PRESETS, "Quick look", QUICK)
+    compared = compare(example)
+    assert "ranks first, with MLcps" in compared.text
+    assert list(compared.charts) == ["Ranking by MLcps"]
+    assert "Random forest of 100 trees<" in compared.open(VIEW, "Leaderboard").text
+    assert "resampling" not in compared.text
+    assert "On 455 training rows: roughly" in compared.open("Compare again").text
+    assert len(compared.open(VIEW, "Feature signature").charts) == 1
+    compared.open(VIEW, "More charts")
+    assert len({title for name in CHARTS for title in compared.set("Chart", name).charts}) == 4
     assert compared.go("report").space.start_folds().done.wait(120)
     assert "the comparison" in compared.go("report").text
+
+
+def test_a_winner_that_is_no_better_than_guessing_is_not_urged(user, clinic):
+    shuffled = np.random.default_rng(0).permutation(["cancer", "healthy"] * 120)
+    compare(user.upload(clinic.assign(diagnosis=shuffled)))
+    assert "No pipeline clearly beats guessing" in user.app.markdown[0].value
+    assert user.widget("Use the winner").proto.type == "secondary"
 
 
 def test_weights_and_metrics_rank_anew_without_refitting(compared):

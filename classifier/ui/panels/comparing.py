@@ -1,13 +1,14 @@
 """Setting up a comparison, and following it while it runs."""
 
+import threading
 from dataclasses import replace
 
 import streamlit as st
 
-from classifier.comparison.protocol import ALGORITHMS, QUICK, RESAMPLERS, Protocol
+from classifier.comparison.protocol import ALGORITHMS, OURS, QUICK, RESAMPLERS, Protocol
 from classifier.comparison.results import Comparison
-from classifier.comparison.run import Run
-from classifier.phrases import counted
+from classifier.comparison.run import Run, warm_up
+from classifier.phrases import counted, quoted
 from classifier.study.jobs import Job
 from classifier.ui import show, widgets
 from classifier.ui.waiting import progress_and_cancel
@@ -15,6 +16,11 @@ from classifier.ui.workspace import Workspace
 from classifier.views import comparison as words
 
 PRESETS = {"Quick look": QUICK, "Full protocol": Protocol(), "My own choice": None}
+_ABOUT_PRESETS = [
+    "Three of the Train page's models, four others, and guessing.",
+    "The published protocol: twelve algorithms, each with three ways of balancing the classes.",
+    "Pick the algorithms, folds and repeats.",
+]
 
 
 def choose_and_run(space: Workspace) -> Comparison | None:
@@ -23,41 +29,53 @@ def choose_and_run(space: Workspace) -> Comparison | None:
         return saved
     space.trainer()
     job = space.jobs.latest("comparison")
-    running = job is not None and not (job.done.is_set() or job.stopped)
-    with show.problems():
-        _offer_start(space, running, is_first=job is None)
     if job is None:
         comparison, last = space.comparison(), space.last_comparison
-        if comparison is None and last and last.run.latest:
-            st.info("Your last comparison was made with other columns, patients or another split.")
-            st.button("Go back to those choices", on_click=space.return_to, args=(last,))
+        if comparison is None:
+            if last and last.run.latest:
+                st.info(
+                    "Your last comparison was made with other columns, patients or another split."
+                )
+                st.button("Go back to those choices", on_click=space.return_to, args=(last,))
+            show.text("Would another kind of model do better on your patients?")
+            _offer_start(space, is_first=True)
+            threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
         return comparison
-    if running:
+    if not (job.done.is_set() or job.stopped):
         _follow(job)
         return None
     run: Run = job.key
     if not job.stopped:
-        return job.result()
-    kept = (
-        f"These results are from the {counted(run.latest.n_repeats, 'repeat')} that had finished."
-        if run.latest
-        else "No repeat had finished."
-    )
-    st.info(f"Stopped. {kept}")
-    return run.latest
+        with show.problems():
+            return job.result()
+    elif run.latest:
+        finished = counted(run.latest.n_repeats, "repeat")
+        st.info(f"Stopped. These results are from the {finished} that had finished.")
+        return run.latest
+    else:
+        st.info("Stopped. No repeat had finished.")
+    _offer_start(space, is_first=True)
+    return None
 
 
-def _offer_start(space: Workspace, running: bool, is_first: bool) -> None:
+def offer_another(space: Workspace) -> None:
+    if space.source and (box := widgets.folded("Compare again")):
+        with box:
+            _offer_start(space, is_first=False)
+
+
+def _offer_start(space: Workspace, is_first: bool) -> None:
     trainer = space.whole_trainer()
     preset = widgets.noted(
-        st.segmented_control,
+        st.radio,
         "What to compare",
         "Quick look",
         options=list(PRESETS),
-        required=True,
-        disabled=running,
+        captions=_ABOUT_PRESETS,
+        label_visibility="collapsed",
     )
     protocol = replace(PRESETS[preset] or _own_protocol(), seed=trainer.seed)
+    line = st.container(horizontal=True, vertical_alignment="center")
     if box := widgets.folded("Which rows"):
         widgets.noted(
             box.checkbox,
@@ -70,25 +88,27 @@ def _offer_start(space: Workspace, running: bool, is_first: bool) -> None:
     everyone = space.notes.get("compare all rows", False)
     rows = trainer.cohort.usable if everyone else trainer.split.learning
     run = Run(trainer.cohort, rows, protocol)
-    line = st.container(horizontal=True, vertical_alignment="center")
     line.button(
         "Compare",
         on_click=space.start_comparison,
         args=(run,),
         type="primary" if is_first else "secondary",
-        disabled=running,
     )
-    n_pipelines = len(protocol.algorithms) * len(protocol.resamplers)
     line.caption(
-        f"{counted(n_pipelines, 'pipeline')}, {protocol.repeats} × {protocol.folds} folds, on "
-        f"{counted(len(rows), 'row' if everyone else 'training row')}: roughly "
+        f"On {counted(len(rows), 'row' if everyone else 'training row')}: roughly "
         f"{_duration(run.rough_seconds())}."
     )
 
 
 def _own_protocol() -> Protocol:
     algorithms = widgets.noted(
-        st.multiselect, "Algorithms", list(QUICK.algorithms), options=list(ALGORITHMS), wrap=True
+        st.multiselect,
+        "Algorithms",
+        list(QUICK.algorithms),
+        options=list(ALGORITHMS),
+        wrap=True,
+        help=f"The Train page's are {quoted(OURS)}. The plain “Logistic regression” shrinks its "
+        "weights, the plain “Random forest” has ten trees, and the dummy guesses.",
     )
     resamplers = widgets.noted(
         st.multiselect,
