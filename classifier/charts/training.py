@@ -68,23 +68,25 @@ def weights(model: GradientLogistic, classes: tuple[str, ...]) -> go.Figure:
 
 def error_by_features(forest: ID3Forest, searched: ID3Forest) -> go.Figure:
     """`searched` chose for itself, and so has a whole ladder of errors to show."""
-    errors, chosen = (
-        forest.oob_error_by_m_.combine_first(searched.oob_error_by_m_),
-        forest.max_features_,
-    )
+    errors, chosen = searched.oob_error_by_m_, forest.max_features_
+    if not searched.quick_search:  # whose small forests err more than a full one
+        errors = forest.oob_error_by_m_.combine_first(errors)
+    own = forest.oob_error_by_trees_.iloc[-1]
     traces = [
         line(
             errors.index.to_numpy(),
             errors.to_numpy(),
-            name="Tried",
+            name="Tried on small forests" if searched.quick_search else "Tried",
             mode="lines+markers",
             **theme.series_style(0),
         ),
-        line([chosen], [errors[chosen]], name=f"In use: {chosen}", mode="markers")
+        line([chosen], [own], name=f"In use: {chosen}", mode="markers")
         | {"cliponaxis": False}
         | {"marker": {"color": theme.PURPLE, "symbol": "star", "size": 16}},
     ]
-    x = axis("Features drawn for each question", type="log", tickvals=errors.index.tolist())
+    x = axis(
+        "Features drawn for each question", type="log", tickvals=sorted({*errors.index, chosen})
+    )
     return theme.figure("Error by features per question", traces, x, _ERROR_AXIS)
 
 

@@ -12,6 +12,7 @@ from classifier.blocks import Block, Figure, Paragraph, SideBySide, Table
 from classifier.charts import training as charts
 from classifier.compute import Progress, map_watched, thread_count
 from classifier.data.arrays import Floats, Integers
+from classifier.data.classes import disease_name
 from classifier.data.matrix import FeatureMatrix
 from classifier.kinds.base import About, Case, ModelKind, Raw, Reasons, first_of, pushes
 from classifier.kinds.descent import descent_rows, judge_descent, unfitted
@@ -19,7 +20,6 @@ from classifier.kinds.shelf import Shelf, require
 from classifier.kinds.training import Settings, Trainer
 from classifier.models import GradientLogistic
 from classifier.models.logistic import CURVES, SCALINGS, history_table
-from classifier.phrases import quoted
 
 SCORE_LIMIT = 15.0  # so that one mistyped value cannot bend the calibration
 MOST_TERMS = 2000
@@ -117,8 +117,9 @@ class Logistic(ModelKind):
                 "units. A category's term is 1 for a patient who has it, and otherwise 0."
             ),
             Paragraph(
-                f"With every value known, the risk of {quoted([classes[1]])} is 1 / (1 + exp(−z)), "
-                f"where z = {line[0]:.9g} + {line[1]:.9g} × {limit} × tanh(score / {limit})."
+                f"With every value known, the risk of {disease_name(classes, quote=True)} is 1 / "
+                f"(1 + exp(−z)), where z = {line[0]:.9g} + {line[1]:.9g} × {limit} × tanh(score / "
+                f"{limit})."
             ),
             Paragraph(judge_descent(estimator).sentence),
             Table(cells, "Term", first_of(MOST_TERMS, len(weights))),

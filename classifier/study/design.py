@@ -122,7 +122,8 @@ class Predictor:
     @cached_property
     def cautions(self) -> tuple[str, ...]:
         """Why some model should not be relied on."""
-        return tuple(filter(None, (m.kind.caution(m.estimator) for m in self.fitted.values())))
+        own = (model.kind.caution(model.estimator) for model in self.fitted.values())
+        return tuple(filter(None, (self.recommendation.caution, *own)))
 
     @cached_property
     def importances(self) -> pd.Series:

@@ -13,6 +13,7 @@ from scipy.special import expit, log_expit, logit, softmax
 from classifier.blocks import Block
 from classifier.compute import Progress, stage
 from classifier.data.arrays import Floats, Integers, Mask
+from classifier.data.classes import disease_name
 from classifier.data.matrix import FeatureMatrix, Features
 from classifier.errors import InputError
 from classifier.evaluation.recalibration import fit_platt
@@ -20,7 +21,7 @@ from classifier.evaluation.results import RECOMMENDED
 from classifier.kinds import kinds_for
 from classifier.kinds.base import About, Case, ModelKind, Raw
 from classifier.kinds.training import Settings, Trainer
-from classifier.phrases import as_class, quoted, risk_text
+from classifier.phrases import quoted, risk_text
 
 MOST_MISSED = 50  # in 100
 
@@ -287,7 +288,7 @@ class FittedModel:
         if len(case.classes) > 2:
             most = "highest averaged risk" if case.gaps.any() else "most votes"
             return f"The diagnosis is the class with the {most}."
-        disease, threshold = as_class(case.classes[1]), self.describe_threshold()
+        disease, threshold = disease_name(case.classes), self.describe_threshold()
         if case.gaps.any():
             if self.threshold == OWN_RULE:
                 lowest = expit(self.calibration.lowest_log_odds(OWN_RULE, with_gaps=True))

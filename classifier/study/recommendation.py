@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import entr
 
 from classifier.data.arrays import Integers
 from classifier.evaluation.intervals import patient_error
@@ -11,14 +12,16 @@ from classifier.study.model import FittedModel
 
 CLEAR = 2.4  # standard errors: 2.5% on one side, shared among three challengers
 WORTHWHILE = 0.02  # of the log loss. With enough patients, any trifle is clear.
+BEYOND_CHANCE = 2.0  # in log likelihood, which noise seldom reaches
 
 
 @dataclass(frozen=True)
 class Recommendation:
-    """The name of a model, and why it is the one to use."""
+    """The name of a model, why it is the one to use, and any reason not to rely even on that."""
 
     model: str
     reason: str
+    caution: str = ""
 
 
 def recommend(models: Mapping[str, FittedModel], patients: Integers) -> Recommendation:
@@ -29,15 +32,31 @@ def recommend(models: Mapping[str, FittedModel], patients: Integers) -> Recommen
         return Recommendation(name, "It is the only model here that tells these classes apart.")
     gains = {name: _clear_gain(usual, other, patients) for name, other in models.items()}
     best = max(gains, key=gains.__getitem__)
-    if not gains[best]:
-        return Recommendation(
-            usual.kind.name,
-            "No other model was clearly better out of sample, and this one shows its working.",
+    if gains[best]:
+        reason = (
+            f"Its risks were clearly better than the {usual.kind.title.lower()}'s for training "
+            f"patients whom neither had seen: its log loss was {gains[best]:.0%} lower."
         )
-    return Recommendation(
-        best,
-        f"Its risks were clearly better than the {usual.kind.title.lower()}'s for training "
-        f"patients whom neither had seen: its log loss was {gains[best]:.0%} lower.",
+    else:
+        best = usual.kind.name
+        reason = (
+            "No other model was clearly better on patients whom it had not seen, and this one "
+            "shows its working."
+        )
+    return Recommendation(best, reason, _no_better_than_chance(models[best], patients))
+
+
+def _no_better_than_chance(model: FittedModel, patients: Integers) -> str:
+    """By the likelihood out of sample, against giving everyone the prevalence."""
+    if model.losses is None:
+        return ""
+    rows, share = np.flatnonzero(~np.isnan(model.losses)), model.calibration.prevalence
+    gain = entr(share) + entr(1 - share) - model.losses[rows].mean()
+    if gain * np.count_nonzero(np.bincount(patients[rows])) > BEYOND_CHANCE:
+        return ""
+    return (
+        "The recommended model did not clearly beat chance on training patients whom it had not "
+        "seen. Do not rely on its risks or diagnoses."
     )
 
 

@@ -41,7 +41,7 @@ def meanwhile(job: Job, jobs: Jobs, remark: str, is_outdated: Callable[[], bool]
     if job.stopped:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"Stopped: {str(job.label).lower()}. {remark}")
-            _offer_to_start_again(jobs)
+            _offer_to_start_again(jobs, key="start again meanwhile")
     elif job.error:
         job.result()  # which raises it
     else:
@@ -52,13 +52,13 @@ def progress_and_cancel(job: Job) -> None:
     """For use inside a fragment that reruns. Reruns the page once the job is over."""
     if job.done.is_set() or job.stopped:
         st.rerun()
-    _show_progress(job, "")
+    _show_progress(job, "waiting")
 
 
-def _show_progress(job: Job, remark: str) -> None:
+def _show_progress(job: Job, place: str, remark: str = "") -> None:
     seconds = time.monotonic() - job.started
     st.progress(min(job.share, 1.0), f"{job.label}… {seconds:.0f} s. {remark}".rstrip(". "))
-    st.button("Cancel", on_click=job.stop)
+    st.button("Cancel", on_click=job.stop, key=f"cancel {place}")
 
 
 def _offer_to_start_again(jobs: Jobs, **options: Any) -> None:
@@ -79,4 +79,4 @@ def _follow_meanwhile(
         st.rerun()
     first.clear()
     with st.container(horizontal=True, vertical_alignment="center"):
-        _show_progress(job, remark)
+        _show_progress(job, "meanwhile", remark)

@@ -89,6 +89,18 @@ def test_out_of_bag_charts_show_errors_and_star_the_setting_in_use(ward_study):
     assert tried == pytest.approx(searched.oob_error_by_m_.to_dict() | {3: errors[-1]})
 
 
+def test_trials_on_small_forests_are_not_passed_off_as_the_forests_error(wdbc_xy):
+    forest = c.ID3Forest(quick_search=True).fit(*wdbc_xy)
+    figure, wrong = (
+        charts.error_by_features(forest, forest),
+        forest.oob_decision_function_.argmax(axis=1) != wdbc_xy[1],
+    )
+    assert points(figure, f"In use: {forest.max_features_}")[1] == pytest.approx([wrong.mean()])
+    assert points(figure, "Tried on small forests")[1] == pytest.approx(
+        c.ID3Forest(15).fit(*wdbc_xy).oob_error_by_m_.tolist()
+    )
+
+
 def test_the_tally_gives_each_class_its_votes_and_colour(ward_study):
     patient = ward_study.explain_values({"pressure": 170, "iron": 8, "shoe": 40})
     figure = charts.tally(patient.forest_tally)

@@ -1,6 +1,7 @@
 """No page waits for the cross-validation, and each says how much of it the figures rest on."""
 
 import io
+import threading
 
 import pytest
 
@@ -65,3 +66,16 @@ def test_a_finished_study_is_of_use_at_once_but_saved_with_its_figures(waiting, 
     folds_may_finish.release(6)
     saved = c.load(io.BytesIO(waiting.space.to_bytes()))
     assert [each.title for each in saved.saved_summaries] == ["2 × 3-fold cross-validation"]
+
+
+def test_other_slow_work_shows_its_progress_beside_that_of_the_folds(
+    waiting, folds_may_finish, monkeypatch
+):
+    held = threading.Event()
+    monkeypatch.setattr("classifier.views.performance.answer", lambda *_: held.wait(100))
+    waiting.space.jobs.forget("answer")
+    monkeypatch.setattr("classifier.ui.waiting.QUIET_SECONDS", 0)
+    try:
+        assert [button.label for button in waiting.run().app.main.button].count("Cancel") == 2
+    finally:
+        held.set()

@@ -99,3 +99,11 @@ def test_the_final_study_has_all_patients_and_cross_validated_figures(clinic):
     assert opened.summaries()[0].figures["recommended"]["auc"][0] == expected["auc"]["recommended"]
     assert opened.classify(clinic).equals(final.classify(clinic))
     assert opened.with_table(clinic).explain("P0001").part == "training"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_model_of_noise_says_so_with_every_diagnosis_also_once_saved(seed):
+    for slope, warns in ((0, True), (1, False)):
+        cohort = cohort_of(lambda table, slope=slope: slope * table["a"], 300, seed)
+        reopened = c.load(io.BytesIO(c.train(cohort, settings=QUICK).to_bytes()))
+        assert any("did not clearly beat chance" in each for each in reopened.cautions) == warns

@@ -60,8 +60,8 @@ def show(space: Workspace, kind: ModelKind) -> None:
     drawn = space.notes[_LAST] = forest.max_features_
     page.text(
         f"With {counted(drawn, 'feature')} drawn for each question, it is wrong for "
-        f"{forest.oob_error_by_m_[drawn]:.1%} of training rows when only the trees that never saw "
-        "a row vote on it (the out-of-bag error)."
+        f"{forest.oob_error_by_trees_.iloc[-1]:.1%} of training rows when only the trees that "
+        "never saw a row vote on it (the out-of-bag error)."
     )
     left, right = st.columns(2)
     with right:
