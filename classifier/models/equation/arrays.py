@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.data.arrays import Floats
-from classifier.models.equation.learning import LARGEST, find_code_starts, lay_out
+from classifier.models.equation.learning import find_code_starts, lay_out
+from classifier.models.equation.splines import LARGEST
 from classifier.models.equation.terms import (
     FIRST_KNOT,
     HIGH,

@@ -59,8 +59,8 @@ class Equation(TableClassifier):
     def _fit(
         self, values: Floats, likelihood: Likelihood, patients: Patients, progress: Progress
     ) -> Self:
-        terms = learn_terms(values, self._category_counts(), len(patients))
         with one_blas_thread():
+            terms = learn_terms(values, self._category_counts(), len(patients))
             fit = fit_equation(terms, values, likelihood, patients, progress)
         self.terms_, self.formula_ = terms, terms.formula(fit.weights)
         self.intercept_, self.weights_, self.uncertainty_, self.held_out_scores_ = fit

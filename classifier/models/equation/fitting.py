@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classifier.compute import Progress
+from classifier.compute import Progress, stage
 from classifier.data.arrays import Floats
 from classifier.models.equation.likelihoods import Likelihood
 from classifier.models.equation.patients import Patients
@@ -20,6 +20,8 @@ from classifier.models.equation.uncertainty import Uncertainty, few_factors
 MOST_STEPS = 50
 MOST_HALVINGS = 10
 LONGEST_STEP = 4.0  # in a score's units, or as much as the score itself
+LONG_TABLE, REHEARSAL = 30_000, 8  # rows; and one in how many a rehearsal takes
+MARGIN = 7.0  # of log likelihood, which standouts gain on one table of noise in a hundred
 TOLERANCE = 0.01  # of a score, or of 1 where that is more
 
 
@@ -65,19 +67,26 @@ def fit_equation(
 ) -> Fit:
     """The most probable weights of `terms`, how sure they are, and the held-out scores."""
     fitter = _Fitter(terms, values, likelihood)
-    for step in range(MOST_STEPS):
-        progress(0.9 * (1 - 0.8**step))
-        if fitter.step():
-            break
+    fit = _fit(fitter, patients, stage(progress, 0, 0.6))
+    if fitter.prior.admit_standouts(fitter.ridge):
+        sparse = _fit(fitter, patients, stage(progress, 0.6, 1))
+        # Choosing the standouts flatters their held-out scores, so they must win by a margin.
+        if likelihood.cost(sparse.held_out_scores) + MARGIN < likelihood.cost(fit.held_out_scores):
+            fit = sparse
+    progress(1.0)
+    return fit
+
+
+def _fit(fitter: "_Fitter", patients: Patients, progress: Progress) -> Fit:
+    fitter.converge(progress)
     fitter.settle()
     shifts, spread = fitter.leave_out(patients)
     uncertainty = fitter.uncertainty(patients, spread)
-    progress(1.0)
     intercept, weights, scores = fitter.point
     fit = Fit(intercept, weights, uncertainty, scores - shifts)
-    if terms.n_dense < len(patients):
+    if fitter.design.terms.n_dense < len(patients):
         return fit
-    stretch = find_stretch(fit.held_out_scores - intercept, likelihood)
+    stretch = find_stretch(fit.held_out_scores - intercept, fitter.likelihood)
     return _stretched(fit, *stretch) if stretch else fit
 
 
@@ -106,6 +115,29 @@ class _Fitter:
         self.point = _Point(start, np.zeros(len(terms.shares)), np.full(len(values), start))
         # On a long table, tuning costs nothing beside a pass over the rows.
         self.tunings = min(1 + len(values) // (50 * terms.n_dense + 1), 10)
+
+    def converge(self, progress: Progress) -> None:
+        if not self.point.weights.any():
+            self._rehearse(stage(progress, 0, 0.2))
+        for step in range(MOST_STEPS):
+            progress(0.9 - 0.7 * 0.8**step)
+            if self.step():
+                return
+
+    def _rehearse(self, progress: Progress) -> None:
+        """Start a long table from the fit to a sample of it, which saves most passes over it."""
+        terms, values = self.design.terms, self.design.values
+        if len(values) < max(LONG_TABLE, 20 * REHEARSAL * terms.n_dense):
+            return
+        rows = np.flatnonzero(np.random.default_rng(0).random(len(values)) < 1 / REHEARSAL)
+        if (likelihood := self.likelihood.of_rows(rows)) is None:
+            return
+        small = _Fitter(terms, values[rows], likelihood)
+        small.converge(progress)
+        intercept, weights, _ = small.point
+        scores = terms.formula(weights).scores(values, intercept)
+        if self.likelihood.cost(self.point.scores) > self.likelihood.cost(scores):
+            self.point, self.prior = _Point(intercept, weights, scores), small.prior
 
     def step(self) -> bool:
         """Improve the weights and the penalties. Returns whether the scores have settled."""
@@ -174,15 +206,21 @@ class _Fitter:
         Also gives the mean variance of a patient's dense score when left out. The average score
         stays, as in stratified folds, or every case would lower the prevalence that it is given.
         """
-        roots, shifts = np.sqrt(self.information), np.empty(len(self.residuals))
-        pulls, spread = self.residuals / roots, 0.0
+        roots = np.sqrt(self.information)
+        pulls = self.residuals / roots
         intercepts = roots / np.sqrt(self.information.sum() * (1 + 1e-6))  # safe for one patient
         width = min(self.design.terms.n_dense, len(roots))
-        for rows in patients.batches(max(CELLS_PER_BLOCK // (width + 1), 256)):
-            root = self.ridge.hat_root(rows.ravel()).reshape(*rows.shape, width)
-            shifts[rows] = _without_own(root, intercepts[rows], pulls[rows]) / roots[rows]
-            leverages = np.einsum("ijk,ijk->i", root, root)
-            spread += (leverages / np.maximum(1 - leverages, 1e-3)).sum()
+        if len(patients) == len(roots):
+            leverages = self.ridge.leverages()
+            shifts = leverages * pulls / (1 - leverages - intercepts**2) / roots
+        else:
+            shifts, by_batch = np.empty(len(roots)), []
+            for rows in patients.batches(max(CELLS_PER_BLOCK // (width + 1), 256)):
+                root = self.ridge.hat_root(rows.ravel()).reshape(*rows.shape, width)
+                shifts[rows] = _without_own(root, intercepts[rows], pulls[rows]) / roots[rows]
+                by_batch.append(np.einsum("ijk,ijk->i", root, root))
+            leverages = np.concatenate(by_batch)
+        spread = float((leverages / np.maximum(1 - leverages, 1e-3)).sum())
         for column in self.columns:
             cells, pairs = pd.factorize(patients.of_rows * 256 + column.places)
             precisions = np.append(self._precisions(column), np.inf)[pairs % 256]

@@ -11,10 +11,14 @@ from classifier.models.cox import PartialLikelihood, RiskSets
 
 LEAST_INFORMATION = 1e-8
 PERIODS = 8
+FEWEST_EVENTS = 100
 
 
 class Likelihood(Protocol):
     """All that the fit needs to know of the outcome."""
+
+    def of_rows(self, rows: Integers) -> "Likelihood | None":
+        """The likelihood of some rows alone, or None if they hold too few of either outcome."""
 
     def start(self) -> float:
         """The score of every row before any term is weighted."""
@@ -40,6 +44,11 @@ class Logistic:
 
     def __init__(self, labels: Integers, counts: Floats) -> None:
         self.labels, self.signs, self.counts = labels, 2.0 * labels - 1, counts
+
+    def of_rows(self, rows: Integers) -> "Logistic | None":
+        if np.bincount(self.labels[rows], minlength=2).min() < FEWEST_EVENTS:
+            return None
+        return Logistic(self.labels[rows], self.counts[rows])
 
     def start(self) -> float:
         return float(np.log(self.counts @ self.labels / (self.counts @ (1 - self.labels))))
@@ -76,6 +85,12 @@ class Cox:
         # Periods of about equally many events, which keep tied ones together.
         before = np.searchsorted(sets.event_times, sets.event_times)
         self._firsts = np.unique(before[np.arange(PERIODS) * len(before) // PERIODS])
+
+    def of_rows(self, rows: Integers) -> "Cox | None":
+        sets = self.sets
+        if sets.events[rows].sum() < FEWEST_EVENTS:
+            return None
+        return Cox(RiskSets(sets.times[rows], sets.events[rows], sets.counts[rows]))
 
     def start(self) -> float:
         return self.best_intercept(np.zeros(len(self.sets.times)))

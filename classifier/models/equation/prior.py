@@ -11,11 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.data.arrays import Floats
+from classifier.models.equation.ridge import Ridge
+from classifier.models.equation.standouts import Standouts, Verdicts
 from classifier.models.equation.terms import Terms
 
 DEGREES_OF_FREEDOM = 4.0
 # A scale's square root is half-normal, with these variances: for lines, then for bends.
 WIDEST = np.array([1.0, 1 / 16])
+FEW_LINES = 50  # among so few, the t alone lets a strong one stand out
+LEAST_EVIDENCE = -0.35  # a log Bayes factor, which noise seldom reaches on a wide table
 FLATTEST = 0.1  # the curvature in the tails of a t is negative
 CODE_VARIANCES = np.geomspace(1e-10, 30, 120)
 
@@ -37,9 +41,32 @@ class Prior:
         self._scales = 2 * WIDEST / max(len(first), 2)
         self._factors = np.ones(len(first))
         self._counts: NDArray[Any] = np.zeros(len(first))
+        self._lines = np.flatnonzero(~bends)
+        self._standouts: Standouts | None = None
 
     def variances(self) -> Floats:
         """One for each dense term."""
+        variances = self._ordinary()
+        if self._standouts:
+            variances[self._lines] += self._standouts.extra
+        return variances
+
+    def admit_standouts(self, ridge: Ridge) -> bool:
+        """From now on let a few terms stand out, if `ridge` shows any sign that some do."""
+        if len(self._lines) <= FEW_LINES:
+            return False
+        verdicts = self._verdicts(*ridge.solve(self.variances()))
+        if verdicts.weigh()[0] < LEAST_EVIDENCE:
+            return False
+        self._standouts = Standouts(len(self._lines))
+        self._standouts.update(verdicts)
+        return True
+
+    def _verdicts(self, weights: Floats, determined: Floats) -> Verdicts:
+        by_term = weights, determined, self.variances(), self._ordinary()
+        return Verdicts.of(*(each[self._lines] for each in by_term))
+
+    def _ordinary(self) -> Floats:
         return (self._scales[self._kinds] * self._factors)[self._groups] * self._breadths
 
     def loosened(self, weights: Floats, variances: Floats) -> Floats:
@@ -49,7 +76,12 @@ class Prior:
         say. Held-out scores and intervals that ignored this would flatter the fit.
         """
         freedom = (DEGREES_OF_FREEDOM + self._counts)[self._groups]
-        return variances / np.maximum(1 - 2 * weights**2 / (variances * freedom), FLATTEST)
+        ordinary = np.minimum(self._ordinary(), variances) if self._standouts else variances
+        flatness = np.maximum(1 - 2 * ordinary * (weights / variances) ** 2 / freedom, FLATTEST)
+        loose = variances + ordinary * (1 / flatness - 1)
+        if self._standouts:
+            loose[self._lines] += self._standouts.doubt
+        return loose
 
     def update(self, weights: Floats, determined: Floats) -> None:
         """One of MacKay's steps towards the most probable variances, on the log scale.
@@ -57,6 +89,10 @@ class Prior:
         `determined` is the share of each term's prior variance that the data have removed.
         """
         kinds, size = self._kinds, len(self._kinds)
+        if self._standouts:  # the scales answer only for their own part of each weight
+            parts = self._ordinary() / self.variances()
+            self._standouts.update(self._verdicts(weights, determined))
+            weights, determined = weights * parts, determined * parts
         squares = np.bincount(self._groups, weights * weights / self._breadths, size)
         counts = self._counts = np.bincount(self._groups, determined, size)
         observed = np.bincount(kinds, squares / self._factors, 2) + self._scales

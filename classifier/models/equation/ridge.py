@@ -4,16 +4,20 @@ Both solvers take each row's `information`, its weight, and `totals`, its respon
 weight. The intercept is free, so the terms are centred on their weighted mean.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
 
+from classifier.compute import map_on_threads, spans, thread_count
 from classifier.data.arrays import Floats, Integers
-from classifier.models.equation.terms import Terms, blocks
+from classifier.models.equation.terms import Terms, blocks, for_blocks
 
 MOST_KEPT_CELLS = 16_000_000
+LANES = 4
+NARROWEST_BAND = 32
 
 
 class Design:
@@ -29,14 +33,19 @@ class Design:
         """The terms of some rows. Not to be written to."""
         return self.terms.matrix(self.values[chosen]) if self._kept is None else self._kept[chosen]
 
-    def blocks(self) -> Iterator[tuple[slice, Floats]]:
-        """All rows, a span at a time."""
-        for span in blocks(len(self.values), self.terms.n_dense):
-            yield span, self.rows(span)
+    def summed(self, work: Callable[[slice, Floats], Floats]) -> Floats:
+        """The sum of `work` over spans of rows and their terms, the same on any number of cores."""
+        every = blocks(len(self.values), self.terms.n_dense)
+
+        def of_lane(lane: int) -> Floats:
+            return reduce(np.add, (work(span, self.rows(span)) for span in every[lane::LANES]))
+
+        lanes = range(min(LANES, len(every)))
+        return reduce(np.add, map_on_threads(of_lane, lanes, thread_count(-1)))
 
     def mixed(self, mixes: Floats) -> Floats:
         """`mixes @ rows`, for mixes of shape (..., rows)."""
-        return np.sum([mixes[..., span] @ rows for span, rows in self.blocks()], axis=0)
+        return self.summed(lambda span, rows: mixes[..., span] @ rows)
 
     def times(self, weights: Floats) -> Floats:
         """Each row's sum of weighted dense terms."""
@@ -51,16 +60,16 @@ class ByTerms:
 
     def __init__(self, design: Design, information: Floats, totals: Floats) -> None:
         self._design, self._roots = design, np.sqrt(information)
-        size, whole = design.terms.n_dense, information.sum()
-        self._hessian, sums, self._pull = np.zeros((size, size)), np.zeros(size), np.zeros(size)
-        for span, rows in design.blocks():
+        mixes = np.stack([information, totals])
+
+        def products(span: slice, rows: Floats) -> Floats:
             weighted = rows * self._roots[span, np.newaxis]
-            self._hessian += weighted.T @ weighted
-            sums += information[span] @ rows
-            self._pull += totals[span] @ rows
-        self.centre = sums / whole
-        self._hessian -= sums[:, np.newaxis] * self.centre
-        self._pull -= totals.sum() * self.centre
+            return np.concatenate([weighted.T @ weighted, mixes[:, span] @ rows])
+
+        found = design.summed(products)
+        self.centre = found[-2] / information.sum()
+        self._hessian = found[:-2] - found[-2, :, np.newaxis] * self.centre
+        self._pull = found[-1] - totals.sum() * self.centre
         self._used_up: Floats | None = None
         self._hat_root: Any = None
 
@@ -80,12 +89,22 @@ class ByTerms:
         left = np.einsum("ij,ij->j", self.root, self.root) / variances
         return self.root @ self._pull @ self.root, np.maximum(1 - left, 0)
 
-    def hat_root(self, rows: Integers) -> Floats:
+    def leverages(self) -> Floats:
+        """The diagonal of the hat matrix, without the intercept."""
+
+        def of_block(span: slice) -> Floats:
+            root = self.hat_root(span)
+            return np.einsum("ij,ij->i", root, root)
+
+        return np.concatenate(for_blocks(of_block, len(self._roots), len(self.centre)))
+
+    def hat_root(self, rows: slice | Integers) -> Floats:
         """Some rows of an R for which `R @ R.T` is the hat matrix, without the intercept."""
         if self._hat_root is None:  # with the drifts taken out, a leverage could pass 1
             self._hat_root = _inverse_root(self._precision)
         offsets = self._design.rows(rows) - self.centre
-        return offsets @ self._hat_root.T * self._roots[rows, np.newaxis]
+        offsets *= self._roots[rows, np.newaxis]
+        return _triangle_times(self._hat_root, offsets.T).T
 
 
 class ByRows:
@@ -102,10 +121,14 @@ class ByRows:
     def solve(self, variances: Floats) -> tuple[Floats, Floats]:
         """As in `ByTerms`."""
         scaled = self._weighted * np.sqrt(variances)
-        self._root = _inverse_root(scaled @ scaled.T + np.eye(len(scaled)))
-        whitened = np.matmul(self._root, self._weighted, out=scaled)
+        self._root, self._hat_root = _inverse_root(scaled @ scaled.T + np.eye(len(scaled))), None
+        whitened = _triangle_times(self._root, self._weighted)
         determined = np.einsum("ij,ij->j", whitened, whitened) * variances
         return self._root @ self._response @ whitened * variances, determined
+
+    def leverages(self) -> Floats:
+        """As in `ByTerms`."""
+        return np.maximum(1 - np.einsum("ij,ij->j", self._root, self._root), 0)
 
     def hat_root(self, rows: Integers) -> Floats:
         """As in `ByTerms`."""
@@ -113,6 +136,17 @@ class ByRows:
             unit = np.eye(len(self._root)) * (1 + 1e-10)  # centring leaves the matrix singular
             self._hat_root = np.linalg.cholesky(unit - self._root.T @ self._root)
         return self._hat_root[rows]
+
+
+Ridge = ByTerms | ByRows
+
+
+def _triangle_times(lower: Floats, matrix: Floats) -> Floats:
+    """`lower @ matrix`, in bands that skip most of the zeros. SciPy's trmm would hold the GIL."""
+    out = np.empty(matrix.shape, matrix.dtype)
+    for band in spans(len(lower), max(len(lower) // 8, NARROWEST_BAND)):
+        np.matmul(lower[band, : band.stop], matrix[: band.stop], out=out[band])
+    return out
 
 
 def _inverse_root(matrix: Floats) -> Floats:
