@@ -1,6 +1,7 @@
 """The penalised fit: Newton steps, with the penalties tuned along the way."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from classifier.data.arrays import Floats
 from classifier.models.equation.likelihoods import Likelihood
 from classifier.models.equation.patients import Patients
 from classifier.models.equation.prior import Prior, shrink_codes
-from classifier.models.equation.ridge import ByRows, ByTerms, Design
+from classifier.models.equation.ridge import ByRows, ByTerms, Design, Shortcut
 from classifier.models.equation.stretching import find_stretch
 from classifier.models.equation.terms import CELLS_PER_BLOCK, Terms
 from classifier.models.equation.uncertainty import Uncertainty, few_factors
@@ -68,7 +69,7 @@ def fit_equation(
     """The most probable weights of `terms`, how sure they are, and the held-out scores."""
     fitter = _Fitter(terms, values, likelihood)
     fit = _fit(fitter, patients, stage(progress, 0, 0.6))
-    if fitter.prior.admit_standouts(fitter.ridge):
+    if fitter.prior.admit_standouts():
         sparse = _fit(fitter, patients, stage(progress, 0.6, 1))
         # Choosing the standouts flatters their held-out scores, so they must win by a margin.
         if likelihood.cost(sparse.held_out_scores) + MARGIN < likelihood.cost(fit.held_out_scores):
@@ -110,6 +111,7 @@ class _Fitter:
             for feature in terms.looked_up()
             for span in [terms.span(feature)]
         ]
+        self.shortcut = Shortcut()
         self.variances = np.ones(len(terms.shares))
         start = likelihood.start()
         self.point = _Point(start, np.zeros(len(terms.shares)), np.full(len(values), start))
@@ -166,10 +168,13 @@ class _Fitter:
             drifts = self.likelihood.drifts(self.point.scores)
             if drifts is not None:
                 self.ridge.allow_for(drifts, weights[self.dense])
+        solve = self.ridge.solve
+        if isinstance(self.ridge, ByRows):
+            solve = partial(self.shortcut.solve, self.ridge)
         for _ in range(self.tunings):
-            self.variances[self.dense] = self.prior.variances()
-            weights[self.dense], determined = self.ridge.solve(self.variances[self.dense])
-            self.prior.update(weights[self.dense], determined)
+            self.variances[self.dense] = variances = self.prior.variances()
+            weights[self.dense], determined = solve(variances)
+            self.prior.update(weights[self.dense], determined, variances)
         intercept = float(rest.sum() / information.sum() - self.ridge.centre @ weights[self.dense])
         scores = self.design.times(weights[self.dense]) + (intercept + looked_up)
         for column in self.columns:

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.data.arrays import Floats
-from classifier.models.equation.ridge import Ridge
 from classifier.models.equation.standouts import Standouts, Verdicts
 from classifier.models.equation.terms import Terms
 
@@ -51,20 +50,16 @@ class Prior:
             variances[self._lines] += self._standouts.extra
         return variances
 
-    def admit_standouts(self, ridge: Ridge) -> bool:
-        """From now on let a few terms stand out, if `ridge` shows any sign that some do."""
-        if len(self._lines) <= FEW_LINES:
-            return False
-        verdicts = self._verdicts(*ridge.solve(self.variances()))
-        if verdicts.weigh()[0] < LEAST_EVIDENCE:
+    def admit_standouts(self) -> bool:
+        """From now on let a few terms stand out, if the last update saw any sign that some do."""
+        if len(self._lines) <= FEW_LINES or self._verdicts().weigh()[0] < LEAST_EVIDENCE:
             return False
         self._standouts = Standouts(len(self._lines))
-        self._standouts.update(verdicts)
+        self._standouts.update(self._verdicts())
         return True
 
-    def _verdicts(self, weights: Floats, determined: Floats) -> Verdicts:
-        by_term = weights, determined, self.variances(), self._ordinary()
-        return Verdicts.of(*(each[self._lines] for each in by_term))
+    def _verdicts(self) -> Verdicts:
+        return Verdicts.of(*(each[self._lines] for each in self._latest))
 
     def _ordinary(self) -> Floats:
         return (self._scales[self._kinds] * self._factors)[self._groups] * self._breadths
@@ -83,15 +78,17 @@ class Prior:
             loose[self._lines] += self._standouts.doubt
         return loose
 
-    def update(self, weights: Floats, determined: Floats) -> None:
+    def update(self, weights: Floats, determined: Floats, variances: Floats) -> None:
         """One of MacKay's steps towards the most probable variances, on the log scale.
 
-        `determined` is the share of each term's prior variance that the data have removed.
+        `determined` is the share of each term's prior `variances` that the data have removed.
         """
         kinds, size = self._kinds, len(self._kinds)
+        ordinary = self._ordinary() if self._standouts else variances
+        self._latest = weights, determined, variances, ordinary
         if self._standouts:  # the scales answer only for their own part of each weight
-            parts = self._ordinary() / self.variances()
-            self._standouts.update(self._verdicts(weights, determined))
+            parts = ordinary / variances
+            self._standouts.update(self._verdicts())
             weights, determined = weights * parts, determined * parts
         squares = np.bincount(self._groups, weights * weights / self._breadths, size)
         counts = self._counts = np.bincount(self._groups, determined, size)

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
+from scipy.sparse.linalg import LinearOperator, cg
 
 from classifier.compute import map_on_threads, spans, thread_count
 from classifier.data.arrays import Floats, Integers
@@ -17,6 +18,7 @@ from classifier.models.equation.terms import Terms, blocks, for_blocks
 
 MOST_KEPT_CELLS = 16_000_000
 LANES = 4
+MANY_ROWS, STEPS_PER_FACTORISATION = 400, 6
 NARROWEST_BAND = 32
 
 
@@ -35,7 +37,8 @@ class Design:
 
     def summed(self, work: Callable[[slice, Floats], Floats]) -> Floats:
         """The sum of `work` over spans of rows and their terms, the same on any number of cores."""
-        every = blocks(len(self.values), self.terms.n_dense)
+        size = self.terms.n_dense  # a result may have size² cells, so a span has that many too
+        every = blocks(len(self.values), size, fewest_rows=size)
 
         def of_lane(lane: int) -> Floats:
             return reduce(np.add, (work(span, self.rows(span)) for span in every[lane::LANES]))
@@ -113,39 +116,67 @@ class ByRows:
     def __init__(self, design: Design, information: Floats, totals: Floats) -> None:
         rows, roots = design.rows(slice(None)), np.sqrt(information)
         self.centre = information @ rows / information.sum()
-        self._weighted = rows - self.centre
-        self._weighted *= roots[:, np.newaxis]
-        self._response = totals / roots
+        self.weighted = rows - self.centre
+        self.weighted *= roots[:, np.newaxis]
+        self.response = totals / roots
         self._hat_root: Any = None
 
     def solve(self, variances: Floats) -> tuple[Floats, Floats]:
         """As in `ByTerms`."""
-        scaled = self._weighted * np.sqrt(variances)
-        self._root, self._hat_root = _inverse_root(scaled @ scaled.T + np.eye(len(scaled))), None
-        whitened = _triangle_times(self._root, self._weighted)
+        scaled = self.weighted * np.sqrt(variances)
+        self.root, self._hat_root = _inverse_root(scaled @ scaled.T + np.eye(len(scaled))), None
+        whitened = _triangle_times(self.root, self.weighted)
         determined = np.einsum("ij,ij->j", whitened, whitened) * variances
-        return self._root @ self._response @ whitened * variances, determined
+        return self.root @ self.response @ whitened * variances, determined
 
     def leverages(self) -> Floats:
         """As in `ByTerms`."""
-        return np.maximum(1 - np.einsum("ij,ij->j", self._root, self._root), 0)
+        return np.maximum(1 - np.einsum("ij,ij->j", self.root, self.root), 0)
 
     def hat_root(self, rows: Integers) -> Floats:
         """As in `ByTerms`."""
         if self._hat_root is None:
-            unit = np.eye(len(self._root)) * (1 + 1e-10)  # centring leaves the matrix singular
-            self._hat_root = np.linalg.cholesky(unit - self._root.T @ self._root)
+            unit = np.eye(len(self.root)) * (1 + 1e-10)  # centring leaves the matrix singular
+            self._hat_root = np.linalg.cholesky(unit - self.root.T @ self.root)
         return self._hat_root[rows]
 
 
-Ridge = ByTerms | ByRows
+class Shortcut:
+    """Spares a large `ByRows` most of its factorisations, which cost rows² × terms each.
+
+    In between, the last one guides conjugate gradients to the weights, and what the rows know of
+    each term is taken as unchanged.
+    """
+
+    def __init__(self) -> None:
+        self._calls = 0
+
+    def solve(self, ridge: ByRows, variances: Floats) -> tuple[Floats, Floats]:
+        """About what `ridge.solve` gives."""
+        weighted, size = ridge.weighted, len(ridge.weighted)
+        is_due, self._calls = self._calls % STEPS_PER_FACTORISATION == 0, self._calls + 1
+        if is_due or size < MANY_ROWS:
+            weights, determined = ridge.solve(variances)
+            self._root = ridge.root
+            self._precisions = determined / np.maximum(1 - determined, 1e-12) / variances
+            return weights, determined
+        system = LinearOperator(
+            (size, size), lambda x: x + weighted @ (x @ weighted * variances), dtype=float
+        )
+        guide = LinearOperator((size, size), lambda x: self._root @ x @ self._root, dtype=float)
+        pulls = cg(system, ridge.response, rtol=1e-4, M=guide)[0]
+        return pulls @ weighted * variances, 1 - 1 / (1 + variances * self._precisions)
 
 
 def _triangle_times(lower: Floats, matrix: Floats) -> Floats:
     """`lower @ matrix`, in bands that skip most of the zeros. SciPy's trmm would hold the GIL."""
     out = np.empty(matrix.shape, matrix.dtype)
-    for band in spans(len(lower), max(len(lower) // 8, NARROWEST_BAND)):
+    bands = spans(len(lower), max(len(lower) // 8, NARROWEST_BAND))[::-1]
+
+    def multiply(band: slice) -> None:
         np.matmul(lower[band, : band.stop], matrix[: band.stop], out=out[band])
+
+    map_on_threads(multiply, bands, thread_count(-1) if len(lower) >= MANY_ROWS else 1)
     return out
 
 

@@ -155,9 +155,9 @@ class Terms(NamedTuple):
         return Formula(self.axes, self.code_starts, pieces, by_code, if_known + padded[self.gaps])
 
 
-def blocks(n_rows: int, width: int) -> list[slice]:
+def blocks(n_rows: int, width: int, fewest_rows: int = 0) -> list[slice]:
     """Spans of rows whose `width` numbers each fit in the processor's cache."""
-    return spans(n_rows, max(CELLS_PER_BLOCK // (width + 1), FEWEST_ROWS_PER_BLOCK))
+    return spans(n_rows, max(CELLS_PER_BLOCK // (width + 1), FEWEST_ROWS_PER_BLOCK, fewest_rows))
 
 
 def for_blocks(work: Callable[[slice], Result], n_rows: int, width: int) -> list[Result]:
