@@ -3,15 +3,17 @@
 `signed` is each row's weight: above 0 for the diseased, below for the healthy, 0 if censored.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from classifier.compute import kernel
+from classifier.compute import kernel, kernel_part
 from classifier.data.arrays import Floats, Integers
 
 YOUDEN = 0.0  # in place of a wanted sensitivity
 
 
-@kernel()
+@kernel_part()
 def _auc(ranked: Floats, signed: Floats) -> tuple[float, float, float]:
     """The AUC of values in rising order, and the total weights of the diseased and the healthy."""
     ordered, n_ill, n_well, ill, well = 0.0, 0.0, 0.0, 0.0, 0.0
@@ -24,7 +26,7 @@ def _auc(ranked: Floats, signed: Floats) -> tuple[float, float, float]:
     return ordered / (n_ill * n_well) if n_ill and n_well else np.nan, n_ill, n_well
 
 
-@kernel()
+@kernel(allocates=False)
 def choose_cutoff(ranked: Floats, signed: Floats, wanted: float) -> tuple[float, float]:
     """The side (1 if higher means disease, else -1) and the cutoff, for values in rising order.
 
@@ -51,7 +53,19 @@ def choose_cutoff(ranked: Floats, signed: Floats, wanted: float) -> tuple[float,
     return side, cutoff
 
 
-@kernel()
+class _Marker(NamedTuple):
+    """Room for one marker's rows in rising order, and for the work on them."""
+
+    order: Integers
+    ranked: Floats
+    signed: Floats
+    by_patient: Floats  # all zero between uses
+    taught_values: Floats
+    taught_signs: Floats
+    held: Integers
+    numbers: Integers
+
+
 def scan(
     values: Floats,
     orders: Integers,
@@ -69,82 +83,121 @@ def scan(
     towards z. Where there are any, `relearned` is `signed` by each fold's training rows alone, as
     (repeats, folds, rows); otherwise it is empty.
     """
-    figures = np.full((len(values), 8), np.nan)
-    n_patients = patients.max() + 1
-    for marker in range(len(values)):
-        order = orders[marker]
-        while len(order) and np.isnan(values[marker, order[-1]]):
-            order = order[:-1]
-        ranked, counts, who = values[marker][order], signed[order], patients[order]
-        z = _rank_test(ranked, residuals[order], who, n_patients) if len(order) > 1 else np.nan
-        if len(relearned):
-            known = counts != 0
-            order, ranked, counts, who = order[known], ranked[known], counts[known], who[known]
-        auc = _auc(ranked, counts)[0]
-        if np.isnan(auc) or ranked[0] == ranked[-1]:
-            continue
-        row = figures[marker]
-        row[0], row[1] = auc, z
-        row[2], row[3] = choose_cutoff(ranked, counts, wanted)
-        row[4], row[5] = _cross_validate(ranked, counts, order, folds, relearned, wanted)
-        row[6], row[7] = _worth(who, counts, 1, n_patients), _worth(who, counts, -1, n_patients)
+    figures, size = np.full((len(values), 8), np.nan), len(signed)
+    order, held, numbers = np.empty((3, size), np.intp)
+    ranked, counts, *taught = np.empty((4, size))
+    room = _Marker(
+        order, ranked, counts, np.zeros(patients.max() + 1), taught[0], taught[1], held, numbers
+    )
+    given = values, orders, signed, residuals, patients, folds, relearned
+    arrays = (np.require(each, requirements=["C", "W"]) for each in given)
+    _scan(*arrays, int(folds.max()) + 1, float(wanted), room, figures)  # type: ignore[call-arg, arg-type]
     return figures
 
 
-@kernel()
-def _rank_test(ranked: Floats, residuals: Floats, patients: Integers, n_patients: int) -> float:
+@kernel(allocates=False)
+def _scan(
+    values: Floats,
+    orders: Integers,
+    signed: Floats,
+    residuals: Floats,
+    patients: Integers,
+    folds: Integers,
+    relearned: Floats,
+    n_folds: int,
+    wanted: float,
+    room: _Marker,
+    figures: Floats,
+) -> None:
+    for marker in range(len(values)):
+        own, order = values[marker], orders[marker]
+        while len(order) and np.isnan(own[order[-1]]):
+            order = order[:-1]
+        size = 0
+        for place in range(len(order)):
+            row = order[place]
+            room.order[size], room.ranked[size], room.signed[size] = row, own[row], signed[row]
+            size += (signed[row] != 0) | (len(relearned) == 0)
+        known, ranked, counts = room.order[:size], room.ranked[:size], room.signed[:size]
+        auc = _auc(ranked, counts)[0]
+        if np.isnan(auc) or ranked[0] == ranked[-1]:
+            continue
+        out = figures[marker]
+        out[0], out[1] = auc, _rank_test(own, order, residuals, patients, room.by_patient)
+        out[2], out[3] = choose_cutoff(ranked, counts, wanted)
+        out[4], out[5] = _cross_validate(size, folds, n_folds, relearned, wanted, room)
+        out[6] = _worth(known, patients, counts, 1, room.by_patient)
+        out[7] = _worth(known, patients, counts, -1, room.by_patient)
+
+
+@kernel_part()
+def _take_sums(by_patient: Floats) -> tuple[float, float]:
+    """The sum, and the sum of squares. Leaves zeros."""
+    total = squares = 0.0
+    for patient in range(len(by_patient)):
+        total += by_patient[patient]
+        squares += by_patient[patient] * by_patient[patient]
+        by_patient[patient] = 0.0
+    return total, squares
+
+
+@kernel_part()
+def _rank_test(
+    values: Floats, order: Integers, residuals: Floats, patients: Integers, by_patient: Floats
+) -> float:
     """The z of ranks against residuals, whose variance is summed by patient if patients repeat.
 
     That is Mann-Whitney's for a diagnosis, and a log-rank test for trend with follow-up.
     """
-    size, residuals = len(ranked), residuals - residuals.mean()
-    totals, rows = np.zeros(n_patients), np.zeros(n_patients)
-    spread, first = 0.0, 0
+    size, mean = len(order), 0.0
+    for place in range(size):
+        mean += residuals[order[place]]
+        by_patient[patients[order[place]]] += 1
+    mean, repeat = mean / size, _take_sums(by_patient)[1] > size
+    spread, scatter, first = 0.0, 0.0, 0
     for last in range(size):
-        if last == size - 1 or ranked[last + 1] != ranked[last]:
+        if last == size - 1 or values[order[last + 1]] != values[order[last]]:
             rank = (first + last + 1 - size) / 2
             for place in range(first, last + 1):
-                totals[patients[place]] += rank * residuals[place]
-                rows[patients[place]] += 1
-                spread += rank * rank
+                residual = residuals[order[place]] - mean
+                by_patient[patients[order[place]]] += rank * residual
+                spread, scatter = spread + rank * rank, scatter + residual * residual
             first = last + 1
-    shuffled = spread * (residuals * residuals).sum() / (size - 1)
-    variance = (totals * totals).sum() if rows.max() > 1 else shuffled
-    return totals.sum() / np.sqrt(variance) if variance > 1e-18 else 0.0
+    total, squares = _take_sums(by_patient)
+    variance = squares if repeat else spread * scatter / (size - 1)
+    return total / np.sqrt(variance) if variance > 1e-18 else 0.0
 
 
-@kernel()
+@kernel_part()
 def _cross_validate(
-    ranked: Floats,
-    signed: Floats,
-    order: Integers,
-    folds: Integers,
-    relearned: Floats,
-    wanted: float,
+    n_rows: int, folds: Integers, n_folds: int, relearned: Floats, wanted: float, room: _Marker
 ) -> tuple[float, float]:
-    right, tried = np.zeros(2), np.zeros(2)
-    values, counts = np.empty(len(order)), np.empty(len(order))
-    held = np.empty(len(order), np.intp)
+    order, ranked, signed, _, values, counts, held, numbers = room
+    found = ill = cleared = well = 0.0
     for repeat in range(len(folds)):
-        numbers = folds[repeat][order]
-        for fold in range(numbers.max() + 1):
-            size, taught = 0, relearned[repeat, fold][order] if len(relearned) else signed
-            for place in range(len(order)):  # written to both sides, as a branch would be slower
-                values[size], counts[size], held[place - size] = ranked[place], taught[place], place
+        for place in range(n_rows):
+            numbers[place] = folds[repeat, order[place]]
+        for fold in range(n_folds):
+            size = 0
+            for place in range(n_rows):  # written to both sides, as a branch would be slower
+                taught = relearned[repeat, fold, order[place]] if len(relearned) else signed[place]
+                values[size], counts[size], held[place - size] = ranked[place], taught, place
                 size += numbers[place] != fold
             side, cutoff = choose_cutoff(values[:size], counts[:size], wanted)
-            if not np.isnan(cutoff):
-                for place in held[: len(order) - size]:
-                    label, weight = int(signed[place] > 0), abs(signed[place])
-                    right[label] += weight * ((side * ranked[place] >= side * cutoff) == label)
-                    tried[label] += weight
-    return right[1] / tried[1], right[0] / tried[0]
+            for each in range(0 if np.isnan(cutoff) else n_rows - size):
+                flagged, weight = side * ranked[held[each]] >= side * cutoff, signed[held[each]]
+                as_ill, as_well = max(weight, 0.0), max(-weight, 0.0)
+                found, ill = found + as_ill * flagged, ill + as_ill
+                cleared, well = cleared + as_well * (1 - flagged), well + as_well
+    return found / ill, cleared / well
 
 
-@kernel()
-def _worth(patients: Integers, signed: Floats, sign: int, n_patients: int) -> float:
+@kernel_part()
+def _worth(
+    order: Integers, patients: Integers, signed: Floats, sign: int, by_patient: Floats
+) -> float:
     """`effective_size` of one class."""
-    rows = np.zeros(n_patients)
-    for place in range(len(patients)):
-        rows[patients[place]] += max(sign * signed[place], 0.0)
-    return rows.sum() ** 2 / (rows * rows).sum()
+    for place in range(len(order)):
+        by_patient[patients[order[place]]] += max(sign * signed[place], 0.0)
+    total, squares = _take_sums(by_patient)
+    return total * total / squares

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import threading
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
@@ -53,6 +54,7 @@ def _warm_up() -> None:
             steps.train_page()
     finally:
         gc.enable()
+    time.sleep(1)  # compiling holds the GIL, and a page may just be drawing the models
     steps.other_pages()
 
 

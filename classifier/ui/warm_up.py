@@ -8,14 +8,14 @@ import pandas as pd
 
 import classifier as c
 from classifier.charts import training
+from classifier.comparison.pipeline import load_kernels
 from classifier.data.imputation import Imputer
+from classifier.data.survival import concordant_pairs
 from classifier.models import GradientLogistic, ID3Forest, RiskEquation
-from classifier.models.descent import LARGE_TABLE
 from classifier.ui import frame  # noqa: F401 (imports what the pages need)
 
-VALUES = np.random.default_rng(0).random((LARGE_TABLE // 10 + 1, 10))
-LABELS = np.arange(len(VALUES)) % 2
-TABLE, DIAGNOSES = pd.DataFrame(VALUES[:40]).add_prefix("x"), LABELS[:40]
+TABLE = pd.DataFrame(np.random.default_rng(0).random((40, 10))).add_prefix("x")
+DIAGNOSES = np.arange(40) % 2
 
 
 def train_page() -> None:
@@ -26,7 +26,11 @@ def train_page() -> None:
 
 
 def other_pages() -> None:
+    """In the order of the navigation, and then what only some tables need."""
     Imputer.fit(TABLE, DIAGNOSES).complete(TABLE, 0)
+    GradientLogistic(epochs=1, leaps=True).fit(TABLE, DIAGNOSES)
     RiskEquation().fit(TABLE, DIAGNOSES).score_errors(TABLE)
     c.single_markers(c.Cohort.from_table(TABLE.assign(diagnosis=DIAGNOSES), "diagnosis", 1, None))
-    GradientLogistic(epochs=1).fit(VALUES, LABELS)
+    load_kernels()
+    ID3Forest(2).fit(TABLE, DIAGNOSES, sample_weight=TABLE["x0"])
+    concordant_pairs(TABLE["x0"].to_numpy(), DIAGNOSES == 1, TABLE["x1"].to_numpy())

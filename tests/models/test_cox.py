@@ -236,3 +236,21 @@ def test_awkward_follow_up_gives_finite_answers(seed):
 def test_bad_follow_up_is_refused(horizon, times, events, message):
     with pytest.raises(InputError, match=message):
         CoxEquation(horizon).fit(np.eye(3), times, events)
+
+
+def test_a_few_prognostic_genes_are_found():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(600, 1500))
+    truth = X[:, :3].sum(axis=1)
+    times = random.exponential(np.exp(-truth))
+    model = CoxEquation(1).fit(X[:150], times[:150], np.ones(150))
+    assert np.corrcoef(model.decision_function(X[150:]), truth[150:])[0, 1] > 0.9
+
+
+def test_a_rehearsal_changes_only_where_the_steps_start(monkeypatch):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(8000, 3))
+    follow_up = np.ceil(random.exponential(20 * np.exp(-X[:, 0]))), random.random(8000) < 0.7
+    plain = CoxEquation(30).fit(X, *follow_up).decision_function(X)
+    monkeypatch.setattr("classifier.models.equation.fitting.LONG_TABLE", 1000)
+    assert 0 < abs(CoxEquation(30).fit(X, *follow_up).decision_function(X) - plain).max() < 0.005

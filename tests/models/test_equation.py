@@ -7,6 +7,7 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from threadpoolctl import threadpool_info
@@ -314,3 +315,49 @@ def test_progress_rises_to_one_and_can_cancel(wdbc_xy):
     assert shares[-1] == 1
     with pytest.raises(ZeroDivisionError):
         RiskEquation().fit(*wdbc_xy, progress=lambda _: 1 / 0)
+
+
+def genes(n_rows, n_real, shift, seed, n_genes=2000):
+    X, y = (
+        np.random.default_rng(seed).normal(size=(n_rows + 500, n_genes)),
+        np.arange(n_rows + 500) % 2,
+    )
+    X[:, :n_real] += shift * y[:, None]
+    return X[:n_rows], y[:n_rows], X[n_rows:], y[n_rows:]
+
+
+@pytest.mark.parametrize(("n_real", "shift"), [(1, 4), (3, 2), (8, 1)])
+def test_a_few_strong_genes_are_found_as_well_as_by_the_best_lasso(n_real, shift):
+    X, y, new, truth = genes(120, n_real, shift, seed=n_real)
+    model = RiskEquation().fit(X, y)
+    ours = model.predict_proba(new)[:, 1]
+    lassos = [
+        LogisticRegression(C=C, l1_ratio=1, solver="liblinear", random_state=0)
+        for C in (0.1, 0.3, 1)
+    ]
+    theirs = [lasso.fit(X, y).predict_proba(new)[:, 1] for lasso in lassos]
+    assert roc_auc_score(truth, ours) > max(roc_auc_score(truth, each) for each in theirs) - 0.02
+    assert log_loss(truth, ours) < min(log_loss(truth, each) for each in theirs) + 0.05
+    assert model.weights_.argmax() < n_real
+    reopened = RiskEquation.from_arrays(model.to_arrays(), {})
+    np.testing.assert_array_equal(reopened.score_errors(new), model.score_errors(new))
+
+
+def test_sparing_factorisations_hardly_moves_a_risk(monkeypatch):
+    X, y, new, _ = genes(420, 5, 0.8, seed=0, n_genes=600)
+    quick = RiskEquation().fit(X, y).predict_proba(new)
+    monkeypatch.setattr("classifier.models.equation.ridge.STEPS_PER_FACTORISATION", 1)
+    assert 0 < abs(RiskEquation().fit(X, y).predict_proba(new) - quick).mean() < 0.01
+
+
+def test_a_rehearsal_changes_only_where_the_steps_start(large, monkeypatch):
+    model, X, y = large
+    monkeypatch.setattr("classifier.models.equation.fitting.LONG_TABLE", 10_000)
+    assert 0 < abs(RiskEquation().fit(X, y).held_out_scores_ - model.held_out_scores_).max() < 0.005
+
+
+def test_the_number_of_cores_changes_no_bit(large, monkeypatch):
+    model, X, y = large
+    for module in ("learning", "terms", "ridge"):
+        monkeypatch.setattr(f"classifier.models.equation.{module}.thread_count", lambda _: 3)
+    np.testing.assert_array_equal(RiskEquation().fit(X, y).held_out_scores_, model.held_out_scores_)

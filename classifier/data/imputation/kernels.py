@@ -46,7 +46,7 @@ def find_levels(ordered: Floats, cuts: Floats, levels: Floats, shares: Floats) -
             if start == size:
                 break
             wanted = cuts[_first_above(cuts, (start + 0.5) / size, True)] * size
-            last = values[min(max(np.intp(wanted + 0.5), start + FEWEST_ROWS), size) - 1]
+            last = values[min(max(int(wanted + 0.5), start + FEWEST_ROWS), size) - 1]
             first, stop = _first_above(values, last, True), _first_above(values, last, False)
             if stop - first > first - start > 0 and stop - first >= FEWEST_ROWS:
                 stop = first  # a common value would swallow the rarer ones below it

@@ -25,6 +25,9 @@ KNOT_CENTILES = np.array([0.05, 0.35, 0.65, 0.95])
 CLOSEST_KNOTS = 0.01
 LARGEST = 1e300  # differences of larger numbers could overflow
 
+Gaps = tuple[NDArray[np.intp], ...]
+_NO_GAPS: Gaps = (np.empty(0, np.intp),) * 2
+
 
 def blank(n_features: int) -> tuple[Floats, Floats, Indices]:
     """The axes, shapes and sizes of features that have no numeric term."""
@@ -42,17 +45,13 @@ def describe(ordered: Floats, fewest_beyond: int, curved: bool) -> tuple[Floats,
     counts, low, high, own = counts[varies], low[varies], high[varies], axes[varies]
     held = ordered[varies].clip(low[:, np.newaxis], high[:, np.newaxis])
     gaps = np.nonzero(np.isnan(held)) if (counts < held.shape[1]).any() else _NO_GAPS
-    between = ((held > low[:, np.newaxis]) & (held < high[:, np.newaxis])).any(axis=1)
+    between = np.logical_or.reduce((held > low[:, np.newaxis]) & (held < high[:, np.newaxis]), 1)
     own[:, LOW], own[:, HIGH] = low, high
     positions = _positions(held, counts, gaps, between, own)
     own[between, FIRST_KNOT:] = _knots(positions, counts)[between]
     found = _orthonormal(positions, counts, gaps, own[:, FIRST_KNOT:], between, curved)
     axes[varies], shapes[varies], sizes[varies] = own, found, found.any(axis=2).sum(axis=1)
     return axes, shapes, sizes
-
-
-Gaps = tuple[NDArray[np.intp], ...]
-_NO_GAPS: Gaps = (np.empty(0, np.intp),) * 2
 
 
 def _at(ordered: Floats, places: Indices) -> Floats:

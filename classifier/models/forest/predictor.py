@@ -116,8 +116,8 @@ def _shrink(tree: Trees, n_nodes: int, room: _Room, risks: Floats, width: int) -
             for label in range(n_later):
                 change = counts[child, label + 1] * growth - counts[parent, label + 1]
                 for each in range(width):
-                    column = index(label * width + each)
-                    risks[child, column] = risks[parent, column] + change * room.dampings[each]
+                    cell = index(label * width + each)
+                    risks[child, cell] = risks[parent, cell] + change * room.dampings[each]
 
 
 def _room(trees: Trees, shrinkages: tuple[float, ...]) -> _Room:
@@ -140,7 +140,7 @@ def _shrink_all(trees: Trees, room: _Room, risks: Floats) -> None:
 
 
 @kernel_part(forceinline=True)
-def _add_risks(by_node: Floats, leaf: int, risks: Floats, row: int, width: int) -> None:
+def _add_risks(by_node: Floats, leaf: Any, risks: Floats, row: Any, width: int) -> None:
     """A constant `width`, which divides the number of columns, lets the loop be unrolled."""
     for start in range(0, risks.shape[1], width):
         for each in range(width):
