@@ -193,6 +193,7 @@ class FittedModel:
 
     default : the threshold that holds until the user sets one
     losses : by row of the cohort, the log loss out of sample or else NaN; not kept in a file
+    over_chance : its log likelihood less that of the prevalence, a patient counting once; likewise
     """
 
     kind: ModelKind
@@ -201,6 +202,7 @@ class FittedModel:
     threshold: Threshold = OWN_RULE
     default: Threshold = OWN_RULE
     losses: Floats | None = None
+    over_chance: float = np.inf
 
     def __repr__(self) -> str:
         return f"<FittedModel: {self.kind.title}>"
@@ -228,10 +230,13 @@ class FittedModel:
         by_risk = kind.is_calibrated or min(prevalence, 1 - prevalence) < RARE
         default = AT_PREVALENCE if by_risk else OWN_RULE
         log_odds = calibration.output(Raw(scores, scores)).log_odds[:, 0]
+        signs, counts = np.where(labels == 1, 1, -1), 1 if weights is None else weights
+        own, by_chance = (-counts * log_expit(signs * x) for x in (log_odds, logit(prevalence)))
         losses = np.full(len(trainer.cohort.labels), np.nan)
-        losses[rows] = -log_expit(np.where(labels == 1, log_odds, -log_odds))
-        losses[rows] *= 1 if weights is None else weights
-        return cls(kind, estimator, calibration, default, default, losses)
+        losses[rows] = own
+        n_patients = np.count_nonzero(np.bincount(trainer.cohort.groups[rows[own > 0]]))
+        over_chance = float((by_chance - own).sum()) * n_patients / max(len(rows), 1)
+        return cls(kind, estimator, calibration, default, default, losses, over_chance)
 
     @classmethod
     def fit(

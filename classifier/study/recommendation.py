@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import entr
 
 from classifier.data.arrays import Integers
 from classifier.evaluation.intervals import patient_error
@@ -13,6 +12,10 @@ from classifier.study.model import FittedModel
 CLEAR = 2.4  # standard errors: 2.5% on one side, shared among three challengers
 WORTHWHILE = 0.02  # of the log loss. With enough patients, any trifle is clear.
 BEYOND_CHANCE = 2.0  # in log likelihood, which noise seldom reaches
+AS_CHANCE = (
+    "The recommended model did not clearly beat chance on training patients whom it had not seen. "
+    "Do not rely on its risks or diagnoses."
+)
 
 
 @dataclass(frozen=True)
@@ -43,21 +46,8 @@ def recommend(models: Mapping[str, FittedModel], patients: Integers) -> Recommen
             "No other model was clearly better on patients whom it had not seen, and this one "
             "shows its working."
         )
-    return Recommendation(best, reason, _no_better_than_chance(models[best], patients))
-
-
-def _no_better_than_chance(model: FittedModel, patients: Integers) -> str:
-    """By the likelihood out of sample, against giving everyone the prevalence."""
-    if model.losses is None:
-        return ""
-    rows, share = np.flatnonzero(~np.isnan(model.losses)), model.calibration.prevalence
-    gain = entr(share) + entr(1 - share) - model.losses[rows].mean()
-    if gain * np.count_nonzero(np.bincount(patients[rows])) > BEYOND_CHANCE:
-        return ""
-    return (
-        "The recommended model did not clearly beat chance on training patients whom it had not "
-        "seen. Do not rely on its risks or diagnoses."
-    )
+    beats_chance = models[best].over_chance > BEYOND_CHANCE
+    return Recommendation(best, reason, "" if beats_chance else AS_CHANCE)
 
 
 def _clear_gain(usual: FittedModel, other: FittedModel, patients: Integers) -> float:
