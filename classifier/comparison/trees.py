@@ -4,7 +4,6 @@ Equally good splits are settled by the order in which the features are drawn. So
 scikit-learn's, and so does the arithmetic of a split's merit.
 """
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -91,9 +90,8 @@ def extra_trees(n_trees: int, seed: int) -> Trees:
     return Trees([(each, None) for each in seeds], every_feature=False, random_cuts=True)
 
 
-@lru_cache
-def _seeds_from(seed: int, count: int) -> tuple[int, ...]:
-    return tuple(np.random.RandomState(seed).randint(SEED_LIMIT, size=count).tolist())
+def _seeds_from(seed: int, count: int) -> list[int]:
+    return list(np.random.RandomState(seed).randint(SEED_LIMIT, size=count).tolist())
 
 
 @kernel(allocates=False)
