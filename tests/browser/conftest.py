@@ -8,6 +8,13 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser.driver import ROOT, Server, Visitor
 
+# Animations, and the address bar of each new window, are work that no test looks at.
+THRIFT = [
+    "--disable-gpu",
+    "--force-prefers-reduced-motion",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess",
+]
+
 
 @pytest.fixture(scope="package")
 def browser():
@@ -18,18 +25,18 @@ def browser():
         # Whatever a page asks for, no name resolves, so nothing leaves this machine.
         offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         yield playwright.chromium.launch(
-            executable_path=program, args=[offline, "--no-proxy-server"]
+            executable_path=program, args=[offline, "--no-proxy-server", *THRIFT]
         )
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """`streamlit run app.py`."""
     with Server(tmp_path_factory.mktemp("clone")) as running:
         yield running
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def installation(tmp_path_factory):
     """A folder into which the wheel has been installed."""
     folder = tmp_path_factory.mktemp("wheel")
@@ -37,6 +44,7 @@ def installation(tmp_path_factory):
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder],
         cwd=ROOT,
         check=True,
+        timeout=300,
     )
     install = [
         "pip",
@@ -48,14 +56,20 @@ def installation(tmp_path_factory):
         *folder.glob("*.whl"),
     ]
     subprocess.run(
-        [sys.executable, "-m", *install], check=True, env=os.environ | {"PYTHONPATH": ""}
+        [sys.executable, "-m", *install],
+        check=True,
+        timeout=300,
+        env=os.environ | {"PYTHONPATH": ""},
     )
     return folder / "site"
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def installed_server(installation, tmp_path_factory):
-    """`cancer-classifier`."""
+    """`cancer-classifier`. It borrows the clone's compiled kernels, which go by content."""
+    for cached in (ROOT / "classifier").rglob("*.nb[ic]"):
+        if (folder := (installation / cached.relative_to(ROOT)).parent).is_dir():
+            shutil.copy(cached, folder)
     command = [shutil.which("cancer-classifier", path=installation / "bin")]
     with Server(
         tmp_path_factory.mktemp("installed"), command, PYTHONPATH=str(installation)

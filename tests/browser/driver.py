@@ -6,11 +6,18 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 ROOT = Path(__file__).parents[2]
-BUSY = '[data-test-script-state="running"], [data-testid="stProgress"], [data-testid="stSkeleton"]'
+BUSY = (
+    '[data-test-script-state="running"], [data-test-script-state="rerunRequested"], '
+    '[data-testid="stProgress"], [data-testid="stSkeleton"]'
+)
 
 # Runs inside the server: notes temporary files, stops any use of the network short of the wire, and
 # tells what is in memory. It collects no garbage, which the server must do by itself.
@@ -48,12 +55,12 @@ signal.signal(signal.SIGUSR1, list_columns)
 """
 
 
-def until(condition, seconds=120):
+def until(condition, seconds=120, pause=0.2):
     """The deadline is generous, not a target."""
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.2)
+        time.sleep(pause)
 
 
 class Server:
@@ -92,16 +99,28 @@ class Server:
             self.process = subprocess.Popen(
                 command, cwd=folder, env=os.environ | environment, stdout=log, stderr=log
             )
-        while not self._is_up():
-            assert self.process.poll() is None, self.log
-            time.sleep(0.02)
+        try:
+            until(self._is_up, pause=0.02)
+        except BaseException:
+            self.__exit__()
+            raise
 
     def __enter__(self):
         return self
 
     def __exit__(self, *error):
-        self.process.kill()
-        self.process.wait()
+        for each in self.family:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+        self.process.wait(60)
+
+    @property
+    def family(self):
+        """The server's process and all that it has started."""
+        if self.process.poll() is not None:
+            return []
+        process = psutil.Process(self.process.pid)
+        return [process, *process.children(recursive=True)]
 
     @property
     def log(self):
@@ -134,10 +153,50 @@ class Server:
             connection.close()
 
     def _is_up(self):
+        assert self.process.poll() is None, self.log
         try:
             return self.request("/_stcore/health").status == 200
         except OSError:
             return False
+
+
+class Cable:
+    """A relay to a server of the test's own, which can be unplugged."""
+
+    def __init__(self, server):
+        self._listener, self._ends = socket.create_server(("127.0.0.1", 0)), []
+        self.url, self.is_plugged = f"http://127.0.0.1:{self._listener.getsockname()[1]}", True
+        threading.Thread(target=self._accept, args=(server.port,), daemon=True).start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self._ends.append(self._listener)
+        self.unplug()
+
+    def unplug(self):
+        self.is_plugged = False
+        while self._ends:
+            with self._ends.pop() as end, suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+
+    def _accept(self, port):
+        with suppress(OSError):
+            while near := self._listener.accept()[0]:
+                if not self.is_plugged:
+                    near.close()
+                    continue
+                far = socket.create_connection(("127.0.0.1", port))
+                self._ends += [near, far]
+                for ends in ((near, far), (far, near)):
+                    threading.Thread(target=self._carry, args=ends, daemon=True).start()
+
+    def _carry(self, source, target):
+        with suppress(OSError):
+            while data := source.recv(2**16):
+                target.sendall(data)
+            target.shutdown(socket.SHUT_WR)
 
 
 class Visitor:
@@ -180,9 +239,10 @@ class Visitor:
         self.page.wait_for_function(
             """busy => {
                 if (document.querySelector(busy)) window.lastBusy = performance.now();
-                return performance.now() - window.lastBusy > 400;
+                return performance.now() - window.lastBusy > 300;
             }""",
             arg=BUSY,
+            polling=25,
         )
         return self
 

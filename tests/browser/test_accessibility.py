@@ -1,10 +1,13 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
+BACKGROUND = "getComputedStyle(document.querySelector('.stApp')).backgroundColor"
 
-def faults(user):
-    """The serious findings of axe-core."""
-    found = Axe().run(user.page).response["violations"]
+
+def faults(user, *only):
+    """The serious findings of axe-core, by all its rules or only some."""
+    options = {"resultTypes": ["violations"]} | ({"runOnly": list(only)} if only else {})
+    found = Axe().run(user.page, options=options).response["violations"]
     return {
         (fault["id"], node["html"][:160], node["failureSummary"][:230])
         for fault in found
@@ -13,11 +16,10 @@ def faults(user):
     }
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_axe_finds_no_serious_fault(visit, server, scheme):
-    user = visit(server, color_scheme=scheme)
+def test_axe_finds_no_serious_fault(visit, server, clinic):
+    user = visit(server)
     found = faults(user)
-    user.click("Use the example").sees("Cost by epoch")
+    user.upload(clinic).sees("of 240 are cancer")
     tour = {
         "Data": ["Checks", "Summary"],
         "Train": ["Logistic", "Midpoint", "Random forest", "Risk equation"],
@@ -26,15 +28,18 @@ def test_axe_finds_no_serious_fault(visit, server, scheme):
         "Classify": ["Many patients", "One patient"],
         "Compare": ["Models on"],
     }
-    if scheme == "dark":  # only the colours differ
-        tour = {page: tour[page][:1] for page in ("Data", "Train", "Evaluate", "Patient")}
     for page, tabs in tour.items():
         user.go(page)
         for tab in tabs:
             found |= faults(user.tab(tab))
-    if scheme == "light":
-        found |= faults(user.click("Compare").sees("ranks first"))
-        found |= faults(user.go("Predictors")) | faults(user.go("Save and report"))
+    found |= faults(user.click("Compare").sees("ranks first"))
+    found |= faults(user.go("Predictors")) | faults(user.go("Save and report"))
+    light = user.page.evaluate(BACKGROUND)
+    user.page.emulate_media(color_scheme="dark")
+    user.page.reload()
+    assert user.settle().page.evaluate(BACKGROUND) != light
+    for page in ("Data", "Train", "Evaluate", "Patient"):
+        found |= faults(user.go(page).tab(tour[page][0]), "color-contrast", "link-in-text-block")
     assert found == set()
 
 

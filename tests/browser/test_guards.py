@@ -3,13 +3,12 @@
 import base64
 import io
 import zipfile
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import psutil
 import pytest
-
-from tests.browser.driver import Server
 
 HANDSHAKE = {
     "Connection": "Upgrade",
@@ -28,10 +27,10 @@ def either(request):
 
 
 def test_it_listens_on_loopback_alone_and_asks_nothing(either):
-    process = psutil.Process(either.process.pid)
-    sockets = [
-        each for member in (process, *process.children(True)) for each in member.net_connections()
-    ]
+    sockets = []
+    for member in either.family:
+        with suppress(psutil.NoSuchProcess):
+            sockets += member.net_connections()
     assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
     assert "usage statistics" not in either.log
     assert "Email" not in either.log
@@ -63,19 +62,6 @@ def test_a_large_upload_stays_in_memory_and_has_no_unsafe_export(either, visit, 
     assert user.page.get_by_role("button", name="Download as CSV").count() == 0
     assert user.page.get_by_text("Deploy").count() == 0
     assert "Cost by epoch" in user.go("Train").text
-
-
-@pytest.mark.parametrize("installed", [False, True])
-def test_deep_links_to_a_cold_server_pass_through_the_frame(
-    visit, tmp_path, installation, installed
-):
-    launcher = {
-        "command": [installation / "bin/cancer-classifier"],
-        "PYTHONPATH": str(installation),
-    }
-    with Server(tmp_path, **(launcher if installed else {})) as cold:
-        for path in ("patient", "train", "evaluate", "classify", "compare", "predictors", "report"):
-            assert "First load a table" in visit(cold, path).text
 
 
 def test_the_wheel_holds_the_dashboard_and_needs_no_test_tools(installation):

@@ -1,55 +1,13 @@
 """Work survives all that a browser and a laptop do to it, and only for its own browser."""
 
-import socket
-import threading
-from contextlib import suppress
-
+import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks.scale import csv_file
-from tests.browser.driver import Server, until
-from tests.browser.test_stress import comes_to_rest, left_no_trace
+from benchmarks.measure import generated
+from tests.browser.driver import Cable, Server, until
+from tests.browser.test_stress import comes_to_rest, left_no_trace, workers
 
 NOTHING = "First load a table"
-
-
-class Cable:
-    """A relay to a server of the test's own, which can be unplugged."""
-
-    def __init__(self, server):
-        self._listener, self._ends = socket.create_server(("127.0.0.1", 0)), []
-        self.url, self.is_plugged = f"http://127.0.0.1:{self._listener.getsockname()[1]}", True
-        threading.Thread(target=self._accept, args=(server.port,), daemon=True).start()
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *error):
-        self._ends.append(self._listener)
-        self.unplug()
-
-    def unplug(self):
-        self.is_plugged = False
-        while self._ends:
-            with self._ends.pop() as end, suppress(OSError):
-                end.shutdown(socket.SHUT_RDWR)
-
-    def _accept(self, port):
-        with suppress(OSError):
-            while near := self._listener.accept()[0]:
-                if not self.is_plugged:
-                    near.close()
-                    continue
-                far = socket.create_connection(("127.0.0.1", port))
-                self._ends += [near, far]
-                for ends in ((near, far), (far, near)):
-                    threading.Thread(target=self._carry, args=ends, daemon=True).start()
-
-    def _carry(self, source, target):
-        with suppress(OSError):
-            while data := source.recv(2**16):
-                target.sendall(data)
-            target.shutdown(socket.SHUT_WR)
 
 
 def at_work(user, clinic):
@@ -69,19 +27,26 @@ def shows(user, text):
     )
 
 
-def test_refresh_back_and_a_reopened_tab_bring_the_same_page(visit, server, clinic):
-    user = at_work(visit(server), clinic)
-    chosen = epochs(user.go("Train")).input_value()
-    before = user.go("Evaluate").text
-    user.page.reload()
-    shows(user, before)
-    user.page.goto("about:blank")
-    user.page.go_back()
-    shows(user, before)
-    user.page.go_back()
-    expect(epochs(user)).to_have_value(chosen, timeout=30_000)
-    user.page.close()
-    shows(visit(server, "evaluate", beside=user), before)
+def test_a_refresh_back_a_lost_connection_and_a_new_tab_bring_the_same_page(visit, server, clinic):
+    with Cable(server) as cable:
+        user = at_work(visit(cable), clinic)
+        chosen = epochs(user.go("Train")).input_value()
+        before = user.go("Evaluate").text
+        user.page.reload()
+        shows(user, before)
+        user.page.goto("about:blank")
+        user.page.go_back()
+        shows(user, before)
+        cable.unplug()
+        user.page.get_by_text("Connecting").first.wait_for()
+        with user.page.expect_event("load"):
+            cable.is_plugged = True
+        shows(user, before)
+        assert user.download("Save the study").startswith(b"PK")
+        user.page.go_back()
+        expect(epochs(user)).to_have_value(chosen, timeout=60_000)
+        user.page.close()
+        shows(visit(cable, "evaluate", beside=user), before)
     left_no_trace(server, "P0001")
 
 
@@ -101,30 +66,26 @@ def test_neither_the_address_nor_the_cookies_open_it(visit, server, installed_se
     user.sees("Cost by epoch")
 
 
-def test_a_dropped_connection_comes_back_alive(visit, server, clinic):
+def test_work_stops_during_a_sleep_and_starts_again_after_it(visit, server):
+    X, y = generated(2500, 20)  # whose full comparison takes many minutes
     with Cable(server) as cable:
-        user = at_work(visit(cable), clinic)
-        before = user.text
+        user = visit(cable).upload(pd.DataFrame(X).add_prefix("x").assign(diagnosis=y))
+        page = user.sees("2,500 rows").go("Compare").choose("Full protocol").page
+        page.get_by_role("button", name="Compare", exact=True).click()
+        page.get_by_text("Comparing…").wait_for()
+        until(lambda: workers(server))
+        before = workers(server)
         cable.unplug()
-        user.page.get_by_text("Connecting").first.wait_for()
-        with user.page.expect_event("load"):
-            cable.is_plugged = True
-        shows(user, before)
-        assert user.download("Save the study").startswith(b"PK")
-
-
-def test_work_stops_during_a_sleep_and_starts_again_after_it(visit, tmp_path):
-    with Server(tmp_path) as server, Cable(server) as cable:
-        user = visit(cable).upload(csv_file(0, 60_000, 30)).sees("See the trained models")
+        until(lambda: before - workers(server))
         assert comes_to_rest(server)
-        user.page.get_by_role("link", name="Evaluate").click()
-        user.page.get_by_text("Cross-validating…").wait_for()
-        cable.unplug()
-        assert comes_to_rest(server)
-        with user.page.expect_event("load", timeout=90_000):
+        with page.expect_event("load"):
             cable.is_plugged = True
-        user.page.get_by_text("Cross-validating…").wait_for()
-        assert "Traceback" not in server.log
+        page.get_by_text("Comparing…").wait_for()
+        until(lambda: workers(server) - before)
+        page.get_by_role("button", name="Cancel").click()
+        page.get_by_text("Stopped.").wait_for()
+        assert comes_to_rest(server)
+    left_no_trace(server, f"{X[0, 0]:.6f}"[:-1])
 
 
 def test_two_tabs_share_one_study_and_follow_each_other(visit, server, clinic, wdbc):
@@ -161,30 +122,21 @@ def test_closing_asks_first_then_empties_every_tab_and_the_memory(visit, server,
     left_no_trace(server, "secret")
 
 
-def test_an_open_page_says_when_its_study_has_been_idle_too_long(visit, tmp_path, clinic):
-    with Server(tmp_path, CLASSIFIER_IDLE_HOURS="0.003") as server:
-        user = visit(server).upload(clinic).sees("of 240 are cancer")
-        assert "240" not in user.sees("nobody had used it for 0.003 hours").text
-
-
-def test_a_study_past_the_cap_stays_while_it_is_open_and_then_says_why(visit, tmp_path, clinic):
+def test_the_cap_a_restart_and_idleness_each_say_why_a_study_is_gone(visit, tmp_path, clinic):
     with Server(tmp_path, CLASSIFIER_KEPT_GB="0.0001") as server:
-        user = visit(server).upload(clinic).sees("of 240 are cancer").go("Train")
-        user.page.reload()
-        user.sees("Cost by epoch")
+        user = visit(server, "patient")  # a deep link to a cold server passes through the frame
+        assert NOTHING in user.text
+        user.go("Data").upload(clinic).sees("of 240 are cancer").go("Train").sees("Cost by epoch")
+        idler = visit(server)
+        idler.page.close()
         assert server.holds("smoker")
         user.page.goto("about:blank")
         until(lambda: not (server.holds("smoker") or server.holds("patients.csv")))
         user.page.goto(f"{server.url}/train")
-        assert NOTHING in user.text
-        assert "may take 0.0001 GB of memory, and it did not fit" in user.text
-
-
-def test_a_restart_is_explained_to_those_who_had_a_study(visit, tmp_path, clinic):
-    with Server(tmp_path) as server:
-        user, idler = visit(server).upload(clinic).sees("of 240 are cancer"), visit(server)
-        user.go("Train").sees("Cost by epoch")
-        idler.page.close()
-    with Server(tmp_path, port=server.port) as server:
-        assert "Cost by epoch" not in user.sees("the dashboard was restarted").text
+        assert NOTHING in user.sees("may take 0.0001 GB of memory, and it did not fit").text
+        user.go("Data").upload(clinic).sees("of 240 are cancer")
+    with Server(tmp_path, port=server.port, CLASSIFIER_IDLE_HOURS="0.003") as server:
+        assert "240" not in user.sees("the dashboard was restarted").text
+        user.upload(clinic)
         assert "restarted" not in visit(server, beside=idler).text
+        assert "240" not in user.sees("nobody had used it for 0.003 hours").text

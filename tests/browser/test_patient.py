@@ -55,7 +55,9 @@ def test_typing_over_the_patient_box_opens_that_patient(visit, server, clinic):
 
 def test_a_mistake_and_a_threshold_show_the_votes_behind_them(user, wdbc_study):
     user.go("Evaluate").sees("on all 569 patients").tab("Mistakes")
-    while "8711216" not in user.text:
+    for _ in range(20):
+        if "8711216" in user.text:
+            break
         user.page.get_by_role("spinbutton", name="Page of the list").press("ArrowUp")
     wrong = re.search(r"8711216\s+Recorded as benign. Wrong: (.*)\.", user.text)[1].split(", ")
     text = user.click("8711216").sees("As cross-validation judged this patient").text

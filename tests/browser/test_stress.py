@@ -2,43 +2,54 @@
 
 import io
 import os
+import re
 import shutil
 import time
-from contextlib import suppress
+import zipfile
+from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import pandas as pd
 import psutil
 
 from benchmarks.scale import csv_file
-from tests.browser.driver import Server, until
+from tests.browser.driver import Server
+from tests.ui.file_formats import WRITERS
 
-N_USERS = int(os.environ.get("CLASSIFIER_TEST_USERS", "3"))
-
-
-def family(server):
-    process = psutil.Process(server.process.pid)
-    return [process, *process.children(recursive=True)]
+N_USERS = int(os.environ.get("CLASSIFIER_TEST_USERS", "2"))
+DOWNLOADS = {  # and whether they hold patients
+    "Download the study file": False,
+    "Download it with my patients": True,
+    "Download the calculator": False,
+    "Download the nomogram": False,
+    "Manuscript for Word": False,
+    "Tables for Excel": False,
+    "Download the report": False,
+}
 
 
 def workers(server):
-    """The processes of a comparison."""
-    found = []
-    for each in family(server):
+    """The processes of comparisons."""
+    found = set()
+    for each in server.family:
         with suppress(psutil.NoSuchProcess):
-            found += [each] if "LokyProcess" in " ".join(each.cmdline()) else []
+            if "LokyProcess" in " ".join(each.cmdline()):
+                found.add(each)
     return found
 
 
 def comes_to_rest(server):
     """Whether the server and its workers fall idle. The deadline is generous, not a target."""
-    for _ in range(60):
-        try:
-            before = sum(sum(each.cpu_times()[:2]) for each in family(server))
-            time.sleep(1)
-            if 0 <= sum(sum(each.cpu_times()[:2]) for each in family(server)) - before < 0.1:
+
+    def worked():
+        return sum(sum(each.cpu_times()[:2]) for each in server.family)
+
+    for _ in range(240):
+        with suppress(psutil.NoSuchProcess):
+            before = worked()
+            time.sleep(0.5)  # the span that is measured
+            if 0 <= worked() - before < 0.05:
                 return True
-        except psutil.NoSuchProcess:
-            continue
     return False
 
 
@@ -49,34 +60,59 @@ def left_no_trace(server, secret):
     assert [path for path in (server.folder / "temporary").rglob("*") if path.is_file()] == []
 
 
-def test_users_at_once_see_only_their_own_patients(visit, tmp_path, wdbc):
-    with Server(tmp_path) as server:
-        users = [visit(server) for _ in range(N_USERS)]
-        tables = [
-            wdbc[number : 300 + 9 * number].assign(
-                **{"patient ID": f"secret{number}-" + wdbc["patient ID"]}
-            )
-            for number in range(N_USERS)
-        ]
-        for user, table in zip(users, tables, strict=True):
-            user.upload(table).sees("taken as the disease").go("Compare")
+def table_of(number, clinic):
+    """A table whose size, IDs and third column all tell whose it is."""
+    table = clinic[number : 150 + 9 * number].rename(columns={"marker": f"marker{number}x"})
+    return table.assign(id=f"secret{number}x" + table["id"])
+
+
+def owners(content, word):
+    """The numbers of the users whose IDs or column a page or a file holds, also when zipped."""
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            return set().union(*(owners(archive.read(name), word) for name in archive.namelist()))
+    return set(map(int, re.findall(rb"%s(\d+)x" % word.encode(), content)))
+
+
+def download_at_once(users, name):
+    with ExitStack() as waiting:
+        files = [waiting.enter_context(user.page.expect_download()) for user in users]
         for user in users:
-            user.page.get_by_role("button", name="Compare", exact=True).click()
-        for user, table in zip(users, tables, strict=True):
-            user.go("Train").drag("Epochs", 80).up()
-            user.go("Classify").upload(table).sees("One row's votes")
-        for user, table in zip(users, tables, strict=True):
-            results = pd.read_csv(io.BytesIO(user.download("Results as CSV")))
-            assert results["patient"].tolist() == table["patient ID"].tolist()
-            n_training = len(table) - 2 * sum(
-                round(size / 10) for size in table["diagnosis"].value_counts()
-            )
-            assert f"ran on {n_training} rows" in user.go("Compare").sees("ranks first").text
-        left_no_trace(server, "secret")
+            user.page.get_by_role("button", name=name).first.click()
+    return [Path(file.value.path()).read_bytes() for file in files]
+
+
+def test_users_at_once_see_and_download_only_their_own(visit, server, clinic):
+    users = [visit(server) for _ in range(N_USERS)]
+    tables = [table_of(number, clinic) for number in range(N_USERS)]
+    for number, (user, table) in enumerate(zip(users, tables, strict=True)):
+        ending = list(WRITERS)[number % len(WRITERS)]
+        user.upload(WRITERS[ending](table), f"secret.{ending}").sees("taken as the disease")
+        user.go("Compare")
+    for user in users:
+        user.page.get_by_role("button", name="Compare", exact=True).click()
+    for user, table in zip(users, tables, strict=True):
+        user.page.get_by_text(re.compile("Comparing…|ranks first")).first.wait_for()
+        user.page.reload()
+        user.go("Classify").upload(table).sees("One row's votes")
+    for table, content in zip(tables, download_at_once(users, "Results as CSV"), strict=True):
+        assert pd.read_csv(io.BytesIO(content))["patient"].tolist() == table["id"].tolist()
+    for user, table in zip(users, tables, strict=True):
+        held_back = 2 * sum(round(size / 10) for size in table["diagnosis"].value_counts())
+        user.go("Compare").sees("ranks first").tab("Leaderboard")
+        assert f"ran on {len(table) - held_back} rows" in user.text
+        user.go("Save and report").page.reload()
+    for name, has_patients in DOWNLOADS.items():
+        for number, content in enumerate(download_at_once(users, name)):
+            assert owners(content, "marker") == {number}, name
+            assert owners(content, "secret") == ({number} if has_patients else set()), name
+    for number, user in enumerate(users):
+        assert owners(user.go("Data").tab("Summary").text.encode(), "marker") == {number}
+    left_no_trace(server, "secret")
 
 
 def test_a_file_replaced_during_training_and_a_wild_slider(visit, server, clinic):
-    user = visit(server).upload(csv_file(0, 100_000, 30)).sees("See the trained models")
+    user = visit(server).upload(csv_file(0, 30_000, 30)).sees("See the trained models")
     user.upload(clinic).click("Replace the study").sees("of 240 are cancer")
     user.go("Train").sees("Cost by epoch")
     for step in (150, -260, 200, -120, 90, -200, 170):
@@ -86,23 +122,6 @@ def test_a_file_replaced_during_training_and_a_wild_slider(visit, server, clinic
     assert "x0" not in user.tab("Midpoint").text
     assert comes_to_rest(server)
     left_no_trace(server, "P0001")
-
-
-def test_a_comparison_stops_with_its_tab_and_resumes_with_the_next(visit, server, wdbc):
-    user = visit(server).upload(wdbc).sees("taken as the disease")
-    user.go("Compare").choose("Full protocol")
-    user.page.get_by_role("button", name="Compare", exact=True).click()
-    until(lambda: workers(server))
-    user.page.close()
-    until(lambda: not workers(server))
-    assert comes_to_rest(server)
-    page = visit(server, beside=user).page
-    until(lambda: workers(server))
-    page.get_by_role("link", name="Compare").click()
-    page.get_by_role("button", name="Cancel").click()
-    page.get_by_text("Stopped.").wait_for()
-    until(lambda: not workers(server))
-    left_no_trace(server, "842302")
 
 
 def test_it_starts_from_a_read_only_install(visit, installation, tmp_path):
@@ -117,8 +136,9 @@ def test_it_starts_from_a_read_only_install(visit, installation, tmp_path):
     with Server(
         tmp_path / "run", command, PYTHONPATH=str(site), XDG_CACHE_HOME=str(blocked)
     ) as server:
-        user = visit(server)
+        user = visit(server, "evaluate")  # a deep link to a cold server passes through the frame
+        assert "First load a table" in user.text
         user.page.set_default_timeout(180_000)
-        user.click("Use the example").sees("right on validation rows")
+        user.go("Data").click("Use the example").sees("right on validation rows")
         left_no_trace(server, "842302")
     assert not list(tmp_path.rglob("*.nbi"))

@@ -4,27 +4,20 @@ import re
 import numpy as np
 import pandas as pd
 
-from tests.browser.driver import Server
 
-
-def test_saved_models_give_the_same_results_after_a_restart(visit, tmp_path, wdbc):
+def test_saved_models_give_the_same_results_on_another_server(
+    visit, server, installed_server, wdbc
+):
     new = wdbc.drop(columns="diagnosis").sample(50, random_state=0)
-    with Server(tmp_path / "first") as first:
-        user = visit(first).click("Use the example").sees("Cost by epoch")
-        user.drag("Epochs", -30).up()
-        before = (
-            user.settle()
-            .go("Classify")
-            .upload(new)
-            .sees("One row's votes")
-            .download("Results as CSV")
-        )
-        model = user.download("Save the study")
-    with Server(tmp_path / "second") as second:
-        user = visit(second, "classify").upload(model, "models.zip").sees("A model file is open")
-        user.upload(new.sample(frac=1, axis=1, random_state=0)).sees("One row's votes")
-        after, workbook = user.download("Results as CSV"), user.download("Results for Excel")
-        assert first.traces + second.traces == []
+    user = visit(server).click("Use the example").sees("Cost by epoch")
+    user.drag("Epochs", -30).up()
+    user.settle().go("Classify").upload(new).sees("One row's votes")
+    before, model = user.download("Results as CSV"), user.download("Save the study")
+    user = visit(installed_server, "classify").upload(model, "models.zip")
+    user.sees("A model file is open").upload(new.sample(frac=1, axis=1, random_state=0))
+    after = user.sees("One row's votes").download("Results as CSV")
+    workbook = user.download("Results for Excel")
+    assert server.traces + installed_server.traces == []
     before, after = (pd.read_csv(io.BytesIO(content), dtype=str) for content in (before, after))
     pd.testing.assert_frame_equal(after[before.columns], before)
     risks = pd.read_excel(io.BytesIO(workbook), engine="openpyxl")["forest_risk"]

@@ -1,10 +1,17 @@
 import logging
+import os
+import tempfile
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 
+import pytest
 from streamlit import config
 
+from classifier.data.reading import ReadOptions, read_file
+from classifier.errors import InputError
 from classifier.ui.guards import keep_values_out_of_logs
+from tests.ui.file_formats import WRITERS
 
 ROOT = Path(__file__).parents[2]
 
@@ -49,3 +56,18 @@ def test_no_cache_is_shared_between_users():
         assert not any(cache in text for cache in ("cache_data", "cache_resource", "lru_cache")), (
             path
         )
+
+
+@pytest.mark.parametrize("ending", WRITERS)
+def test_no_reader_writes_a_file_or_prints_a_cell(ending, clinic, tmp_path, monkeypatch, capfd):
+    whole = WRITERS[ending](clinic)
+    for name in ("TMPDIR", "TEMP", "TMP", "HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    os.utime(tmp_path, (0, 0))  # a file that comes and goes renews this, also one made in C
+    assert read_file(whole, ReadOptions()).table["id"].tolist() == clinic["id"].tolist()
+    with suppress(InputError):
+        read_file(whole[: len(whole) * 2 // 3], ReadOptions())
+    assert tmp_path.stat().st_mtime == 0
+    assert capfd.readouterr() == ("", "")

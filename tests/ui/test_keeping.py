@@ -105,7 +105,7 @@ def test_tabs_take_turns_but_none_waits_for_itself():
         (other := threading.Thread(target=run, args=["second"])).start()
         other.join(0.2)
         run("first")
-    other.join()
+    other.join(60)
     assert order == ["first", "second"]
 
 
