@@ -20,7 +20,7 @@ from classifier.comparison.protocol import QUICK
 from classifier.comparison.workers import stop_idle_workers
 from classifier.data.checks import run_checks
 from classifier.data.summary import correlations, table_one
-from classifier.views.document import make_report
+from classifier.views.document import manuscript
 
 SHAPES = {
     "569 x 30": (569, 30),
@@ -67,7 +67,7 @@ def use(data, compare=True):
     step("classify", study.classify, table)
     saved = step("save", study.to_bytes)
     step("load", c.load, io.BytesIO(saved))
-    step("report", make_report, study)
+    step("report", lambda: manuscript(study).to_html())
     step("cross_validate", lambda: c.cross_validate(cohort).scores)
     if compare and cohort.classes.two_groups and len(table) <= 100_000:
         step(

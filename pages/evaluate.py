@@ -12,6 +12,8 @@ study = space.study()
 with top:
     status = st.container()
     way = estimates.choose_way(study)
+    if study.cohort:
+        results.offer_next_step(space, study)
 
 if judged := estimates.judge(space, study, way, status):
     evaluation = judged.evaluation
@@ -39,9 +41,9 @@ if judged := estimates.judge(space, study, way, status):
             show.note(breakdown.NEEDS_TWO_GROUPS)
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    if study.cohort:
-        results.offer_to_finish(space, study)
     if judged:
-        results.offer_risks(judged.evaluation, judged.ids)
         with st.container():
             show.note(f"{judged.note} “Plausibly” gives the 95% interval.")
+        results.offer_risks(judged.evaluation, judged.ids)
+    if study.cohort and study.design.final:
+        results.offer_to_unfinish(space)

@@ -13,7 +13,8 @@ training.show_adopted(space)
 accuracies = st.container()
 kinds = {kind.title: kind for kind in space.kinds()}
 with top:
-    show.note(training.how_to_read(space.trainer()))
+    with st.container():
+        show.note(training.how_to_read(space.trainer()))
     show.next_step("See how good the models are", "evaluate")
 title, tab = widgets.tabs("model", list(kinds), controls.first_title(space.kinds()))
 with tab, show.problems():

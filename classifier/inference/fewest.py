@@ -10,6 +10,7 @@ from classifier.compute import Progress, unwatched
 from classifier.data.arrays import Floats, Integers
 from classifier.data.cohort import Cohort
 from classifier.errors import InputError
+from classifier.evaluation.intervals import Z
 from classifier.inference.aucs import auc_of, fold_placements
 from classifier.inference.folds import (
     Fold,
@@ -29,7 +30,7 @@ MOST_CANDIDATES = 200
 
 @dataclass(frozen=True, eq=False)
 class FewestFeatures:
-    """The smallest set of features whose AUC is within `tolerance` of that of all.
+    """The smallest set with an AUC within `tolerance` of that of all, and near that of the best.
 
     curve : the cross-validated `auc`, `low` and `high`, by the number of features
     features : the `count` features that the same selection picks on all the given rows, in order
@@ -69,8 +70,6 @@ class FewestFeatures:
             f"as all {total:,} (cross-validated {self.measure} {aucs[self.count]:.3f} against "
             f"{aucs[total]:.3f}). The selection is {quoted(self.features, 8)}."
         )
-        if aucs.max() > aucs[self.count] + 2 * self.tolerance:
-            sentence += f" The highest AUC, {aucs.max():.3f}, is with {aucs.idxmax()}."
         if min(self.stability) < 0.5:
             sentence += " Other patients could well give another selection."
         return sentence
@@ -116,7 +115,9 @@ def fewest_features(
         ["auc", "low", "high"],
     )
     # Where all features together drown in noise, matching them is no achievement.
-    enough = (curve["auc"] >= aucs[-1].value - tolerance) & _above_chance(curve)
+    best = max(aucs, key=lambda auc: auc.value)
+    near_best = best.value - max((best.high - best.low) / (2 * Z), tolerance)
+    enough = (curve["auc"] >= max(aucs[-1].value - tolerance, near_best)) & _above_chance(curve)
     count = int(min(curve.index[enough], default=total))
     if count == total:
         return FewestFeatures(

@@ -68,8 +68,3 @@ def manuscript(
     text, appended = ([references.cite(block) for block in part.blocks] for part in (main, extra))
     blocks = [*text, Heading("References", 1), *references.blocks(), *appended]
     return Manuscript(framing.title(evidence), blocks, main.tables | extra.tables)
-
-
-def make_report(study: Study, *evaluations: Evaluation) -> str:
-    """The manuscript as HTML."""
-    return manuscript(study, *evaluations).to_html()

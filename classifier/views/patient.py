@@ -69,18 +69,18 @@ def course(explanation: Explanation) -> list[Block]:
 
 def glance(explanation: Explanation) -> Cards:
     """The other models' diagnoses, risks and votes, then the recorded diagnosis."""
-    classes, boxes = explanation.predictor.design.classes.names, []
+    design, boxes = explanation.predictor.design, []
     for model, title in explanation.predictor.titles.items():
         if model == explanation.predictor.recommended and not explanation.reasons[model].tally:
             continue
         diagnosis, risk = explanation.verdict(model)
-        of = _risk_of(explanation, diagnosis)
+        of = "the event" if design.roles.horizon else _risk_of(explanation, diagnosis)
         details = f"Risk of {of}: {risk_text(risk)}\n{explanation.reasons[model].tally}"
         boxes.append((title, diagnosis, details))
     if explanation.part:
         recorded = explanation.recorded or "none"
         boxes.append(("Recorded diagnosis", recorded, f"\n{_PARTS[explanation.part]}"))
-    return Cards(boxes, class_colours(classes))
+    return Cards(boxes, class_colours(design.classes.names))
 
 
 def disagreement(explanation: Explanation) -> list[str]:

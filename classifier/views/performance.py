@@ -7,7 +7,7 @@ from classifier.blocks import Block, Bullets, Cards, Figure, Paragraph, SideBySi
 from classifier.charts import evaluation as charts
 from classifier.data.arrays import Integers
 from classifier.data.checks import count_terms
-from classifier.data.classes import with_class
+from classifier.data.classes import disease_name, with_class
 from classifier.data.split import patients_by_class
 from classifier.evaluation import findings
 from classifier.evaluation.findings import auc_text, per_100, plausibly
@@ -59,6 +59,8 @@ def _advice(evaluation: Evaluation, study: Study) -> list[Block]:
     title = study.titles[study.recommended]
     if findings.is_useless(evaluation) or not evaluation.estimates[RECOMMENDED]["auc"].defined:
         warning = f"Model judged: {title}. {findings.against_chance(evaluation)}"
+        if evaluation.two_groups and len(study.design.roles.features) > evaluation.n_patients:
+            warning += " Among so many features, a few good ones can drown: see Predictors."
         return [Paragraph(warning, "warning")]
     advice = f"Recommended: {title}. {study.recommendation.reason}"
     if evaluation.recommended != study.recommended:
@@ -180,9 +182,9 @@ def measures(evaluation: Evaluation, disease: int, keys: list[str] | None = None
     if contest := evaluation.contest:
         columns["current"], titles["current"] = contest.estimates, contest.test.title
     cells = measure_table(columns, titles, keys)
-    return Table(
-        cells, f"For {as_class(evaluation.classes[disease])}\nwith 95% interval and counts"
-    )
+    classes = evaluation.classes
+    name = disease_name(classes) if evaluation.two_groups else as_class(classes[disease])
+    return Table(cells, f"For {name}\nwith 95% interval and counts")
 
 
 def _confusion(evaluation: Evaluation, model: str) -> Table:

@@ -158,7 +158,8 @@ def selection_methods(cohort: Cohort) -> str:
         "Features were added one at a time by forward selection, anew inside each fold of a "
         "cross-validation of the training rows, and judged by a ridge "
         f"{model_words(cohort).regression}. The smallest number with an {auc_name(cohort)} within "
-        "0.01 of that of all features was then selected on all training rows."
+        "0.01 of that of all features, and within a standard error of the best number's, was then "
+        "selected on all training rows."
     )
     return " ".join([selection, *weighting(cohort)])
 

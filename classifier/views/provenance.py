@@ -58,9 +58,18 @@ def about(study: Study, *evaluations: Evaluation) -> list[Block]:
     ]
 
 
+def doubt(study: Study, *evaluations: Evaluation) -> str:
+    """What must stand above any risk from an equation that is not shown to work."""
+    for each in _judged(study, evaluations)[:1]:
+        if _own(study, each)["auc"].low <= 0.5:
+            return f"Do not rely on it: it did not clearly beat chance ({_basis(each)})."
+    return ""
+
+
 def in_brief(study: Study, *evaluations: Evaluation) -> str:
     """The account in one paragraph."""
-    summaries, sentences = _judged(study, evaluations), list(_patients(study))
+    summaries = _judged(study, evaluations)
+    sentences = [doubt(study, *evaluations), *_patients(study)]
     for each in summaries[:1]:
         value, interval = _figure(_own(study, each)["auc"], "auc")
         sentences.append(f"AUC {value} ({interval}; {_basis(each)}).")

@@ -164,3 +164,12 @@ def test_bad_arguments(call, message):
 def test_three_classes_are_refused(call):
     with pytest.raises(c.InputError, match="“smoker” has 3 classes"):
         call(c.Cohort.from_table(patients(), "smoker"))
+
+
+def test_where_all_features_drown_in_noise_the_selection_nears_the_best():
+    table = noise(0, 120, 1500)
+    table[table.columns.drop("ill")[:8]] += 1.1 * table[["ill"]].to_numpy()
+    fewest = fewest_features(cohort_of(table))
+    aucs = fewest.curve["auc"]
+    assert aucs[2] > aucs[1500]  # so matching all features would have stopped here
+    assert aucs[fewest.count] > max(aucs[2] + 0.05, aucs.max() - 0.04)

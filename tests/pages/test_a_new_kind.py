@@ -8,7 +8,7 @@ import pytest
 
 import classifier as c
 from classifier.kinds import KINDS
-from classifier.views.document import make_report
+from classifier.views.document import manuscript
 
 ROOT = Path(__file__).parents[2]
 
@@ -27,7 +27,7 @@ def test_it_is_trained_evaluated_saved_and_reopened(toy, wdbc):
     study = c.train(cohort, settings=quick)
     assert c.cross_validate(cohort, 1, 3, quick).scores.loc["nearest", "auc"] > 0.95
     assert study.explain_values({"mean radius": 25}).verdict("nearest")[0] == "M"
-    assert "<h3>Nearest mean</h3>" in make_report(study)
+    assert "<h3>Nearest mean</h3>" in manuscript(study).to_html()
     content = study.to_bytes()
     assert c.load(io.BytesIO(content)).classify(wdbc).equals(study.classify(wdbc))
     del KINDS["nearest"]

@@ -72,8 +72,5 @@ def test_many_classes_are_told_how_to_get_a_calculator(user, clinic, offered):
 
 def test_too_many_features_for_a_nomogram_lead_to_the_predictors(example):
     example.space.choose(report_cross_validation=False)
-    (link,) = example.go("report").app.get("page_link")
-    assert (link.proto.label, link.proto.page) == (
-        "Find fewer features for a nomogram",
-        "predictors",
-    )
+    example.go("report").click("Find fewer features for a nomogram")
+    assert "as well as all 30" in example.text

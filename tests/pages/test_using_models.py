@@ -90,7 +90,9 @@ def test_a_model_file_beside_another_table_replaces_it_on_every_page(user, saved
 
 
 def test_every_choice_and_result_comes_back_from_one_upload(new_user, clinic):
-    first = new_user().upload(clinic[:160]).go("train").set("Epochs", 300)
+    first = new_user().upload(clinic[:160])
+    first.space.choose(folds=2, repeats=1, settings=c.Settings(trees=10))
+    first.go("train").set("Epochs", 300)
     first.go("evaluate").set("Judge", "External file").upload(
         clinic[160:].assign(age=clinic["age"] * 12)
     )

@@ -15,7 +15,7 @@ from classifier.study.jobs import Jobs
 from classifier.study.session import Session
 from classifier.study.source import Source
 from classifier.views.calculator import calculator
-from classifier.views.document import make_report
+from classifier.views.document import manuscript
 
 TIME, QUICK = "follow-up years", c.Settings(epochs=100, trees=10)
 TABLE = relapse_table()[:500]
@@ -56,8 +56,9 @@ def test_a_final_study_with_gaps_names_and_a_third_outcome_comes_back_whole():
         opened = c.load(io.BytesIO(study.to_bytes(with_patients=with_patients)))
         assert opened.classify(table).equals(study.classify(table))
         assert "if “died of other cause” never came" in calculator(opened)
-    assert "competing risks were not modelled" in make_report(
-        opened, c.cross_validate(cohort, 1, 3, QUICK)
+    assert (
+        "competing risks were not modelled"
+        in manuscript(opened, c.cross_validate(cohort, 1, 3, QUICK)).to_html()
     )
 
 

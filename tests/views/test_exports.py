@@ -10,7 +10,7 @@ from bs4 import BeautifulSoup
 from scipy.special import expit
 
 from classifier.views import export, patient
-from classifier.views.document import make_report
+from classifier.views.document import manuscript
 
 TEXTS = [
     "=1+1",
@@ -64,7 +64,7 @@ def test_a_long_table_continues_on_another_sheet(monkeypatch):
 
 
 def test_the_reported_equation_gives_the_models_risk(clinic_study):
-    study, page = clinic_study, BeautifulSoup(make_report(clinic_study), "html.parser")
+    study, page = clinic_study, BeautifulSoup(manuscript(clinic_study).to_html(), "html.parser")
     rows = page.find("h3", string="Logistic regression").find_next("tbody").find_all("tr")
     weights = {row.th.text: float(row.td.text) for row in rows}
     score = (

@@ -15,6 +15,7 @@ from classifier.kinds.equation import curves
 from classifier.views import patient
 from classifier.views.calculator import calculator
 from classifier.views.document import manuscript
+from classifier.views.equation import nomogram_sheet
 from tests.views.unlike_tables import QUICK
 
 
@@ -75,6 +76,16 @@ def test_a_score_that_points_the_wrong_way_does_not_flag_everyone():
     risks = expit(intercept + slope * scores)
     assert risks == pytest.approx(diseased.mean(), abs=0.015)
     assert 0.4 < (risks >= diseased.mean()).mean() < 0.6
+
+
+def test_a_calculator_made_of_noise_says_so_above_its_fields(clinic):
+    for table, is_noise in (
+        (clinic, False),
+        (clinic.assign(diagnosis=["cancer", "healthy"] * 120), True),
+    ):
+        study = c.train(c.Cohort.from_table(table), c.SplitPlan(first_rows=140), QUICK)
+        for page in (calculator(study).partition("<form")[0], nomogram_sheet(study)):
+            assert ("it did not clearly beat chance" in page) == is_noise
 
 
 def test_a_category_too_rare_to_judge_is_not_drawn_as_certain(clinic):

@@ -12,7 +12,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import classifier as c
 from classifier.views import performance
-from classifier.views.document import make_report
+from classifier.views.document import manuscript
 
 MODELS = {"midpoint": "Midpoint vote", "logistic": "Logistic regression", "forest": "Random forest"}
 FEATURES = ["mean radius", "mean texture", "mean smoothness"]
@@ -21,7 +21,7 @@ SETTINGS = {"learning_rate": 0.3, "epochs": 400, "l2": 0.01, "trees": 25, "max_f
 
 class Report:
     def __init__(self, study, *evaluations):
-        self.html = make_report(study, *evaluations)
+        self.html = manuscript(study, *evaluations).to_html()
         self.page = BeautifulSoup(re.sub(r"(?s)<script.*?</script>", "", self.html), "html.parser")
         self.text = self.page.get_text(" ")
 

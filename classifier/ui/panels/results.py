@@ -47,25 +47,27 @@ def show_answer(space: Workspace, study: Study, evaluation: Evaluation) -> None:
             show.note(performance.beside_comparison(evaluation, board, TITLES[by]))
 
 
-def offer_to_finish(space: Workspace, study: Study) -> None:
-    """The last step, and the way back from it."""
+def offer_next_step(space: Workspace, study: Study) -> None:
     if study.design.final:
         show.next_step("Look up a patient", "patient")
-        st.button(
-            "Finished on all patients: undo",
-            on_click=lambda: space.choose(final=False),
-            icon=":material/undo:",
-            help="Hold the test rows out of training again.",
-        )
-    else:
-        st.button(
-            "Finish on all patients",
-            on_click=lambda: space.choose(final=True),
-            type="primary",
-            icon=":material/done_all:",
-            help="Trains the models once more, on the test rows too, for use on new patients. "
-            "The figures so far stand for them. You can undo this.",
-        )
+        return
+    st.button(
+        "Finish on all patients",
+        on_click=lambda: space.choose(final=True),
+        type="primary",
+        icon=":material/done_all:",
+        help="Trains the models once more, on the test rows too, for use on new patients. "
+        "The figures so far stand for them. You can undo this.",
+    )
+
+
+def offer_to_unfinish(space: Workspace) -> None:
+    st.button(
+        "Finished on all patients: undo",
+        on_click=lambda: space.choose(final=False),
+        icon=":material/undo:",
+        help="Hold the test rows out of training again.",
+    )
 
 
 def offer_risks(evaluation: Evaluation, ids: pd.Series) -> None:

@@ -161,8 +161,8 @@ def describe(space: Workspace, source: Source, trainer: Trainer) -> None:
     """What the models will train on, and what was decided by default, with the way back."""
     cohort, roles = trainer.cohort, trainer.cohort.roles
     features = f"The models use {counted(len(roles.features), 'feature')}"
-    if roles.categorical:
-        features += f", {len(roles.categorical):,} of them categories"
+    if count := len(roles.categorical):
+        features += f", {count:,} of them {'a category' if count == 1 else 'categories'}"
     reasons = pd.Series(cohort.left_out, dtype="str")
     parts = [
         f"{quoted(names.index)} ({reason})"

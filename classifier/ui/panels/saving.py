@@ -57,8 +57,7 @@ def offer_calculator(space: Workspace, study: Study) -> None:
         "For a colleague on the ward: one small file that gives a patient's risk in a web browser, "
         "offline. It holds the risk equation, and no patients.",
     )
-    _offer_page(space, study, "calculator", require_calculator, calculator, type="primary")
-    if not study.printable:
+    if not _offer_page(space, study, "calculator", require_calculator, calculator, type="primary"):
         return
     show.text("For a desk without a screen, the same equation as points to add up by hand.")
     _offer_page(space, study, "nomogram", equation.require_nomogram, equation.nomogram_sheet)
@@ -131,25 +130,24 @@ def _offer_page(
     require: Callable[[Study], object],
     make: Callable[..., str],
     **options: Any,
-) -> None:
-    """A download that fails cannot say why, so `require` is asked first."""
+) -> bool:
+    """Whether it is on offer. A download that fails cannot say why, so `require` is asked first."""
     try:
         show.at_once(f"{what} is possible", require, study)
     except InputError as error:
         show.note(error)
-        if study.cohort and equation.FEWER_FEATURES in str(error):
-            st.page_link(
-                "pages/predictors.py",
-                label=f"Find fewer features for a {what}",
-                icon=":material/arrow_forward:",
-            )
-        return
+        is_too_wide = study.cohort and equation.FEWER_FEATURES in str(error)
+        if is_too_wide and st.button(f"Find fewer features for a {what}"):
+            space.notes["predictors view"] = "Fewest features"
+            st.switch_page("pages/predictors.py")
+        return False
     show.download(
         f"Download the {what}",
         f"{what}.html",
         lambda: make(space.with_record(), *_evaluations(space)).encode(),
         **options,
     )
+    return True
 
 
 def _may_cross_validate(study: Study) -> bool:

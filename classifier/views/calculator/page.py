@@ -32,7 +32,9 @@ def calculator(study: Study, *evaluations: Evaluation) -> str:
     -------
     `Path("risk.html").write_text(calculator(study, cross_validate(cohort)), "utf-8")`
     """
-    return _page(study, require_calculator(study), provenance.about(study, *evaluations))
+    exported = require_calculator(study)
+    account, doubt = provenance.about(study, *evaluations), provenance.doubt(study, *evaluations)
+    return _page(study, exported, account, doubt)
 
 
 def require_calculator(study: Study) -> Json:
@@ -53,7 +55,7 @@ def require_calculator(study: Study) -> Json:
     return exported
 
 
-def _page(study: Study, exported: Json, account: list[Block]) -> str:
+def _page(study: Study, exported: Json, account: list[Block], doubt: str = "") -> str:
     style, script = _asset("style.css"), _asset("risk.js") + _asset("form.js")
     policy = (
         f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "
@@ -62,12 +64,13 @@ def _page(study: Study, exported: Json, account: list[Block]) -> str:
     data = json.dumps(exported, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
     fields = "".join(_field(study, *each) for each in enumerate(exported["features"]))
     title = f"Risk of {provenance.outcome(study)}"
+    warning = f'<p class="warning">{tag("strong", doubt)}</p>' if doubt else ""
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 {tag("title", title)}<style>{style}</style></head>
-<body><main>{tag("h1", title)}{tag("p", NOT_A_DEVICE)}
+<body><main>{tag("h1", title)}{tag("p", NOT_A_DEVICE)}{warning}
 <noscript><p class="warning">Scripts are off here, so nothing can be calculated. Save this file, and
 open it in a web browser.</p></noscript>
 <div class="columns">
