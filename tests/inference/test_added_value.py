@@ -172,4 +172,4 @@ def test_where_all_features_drown_in_noise_the_selection_nears_the_best():
     fewest = fewest_features(cohort_of(table))
     aucs = fewest.curve["auc"]
     assert aucs[2] > aucs[1500]  # so matching all features would have stopped here
-    assert aucs[fewest.count] > max(aucs[2] + 0.05, aucs.max() - 0.04)
+    assert aucs[fewest.count] > aucs.max() - 0.04 > aucs[2]

@@ -194,10 +194,7 @@ def test_the_manuscript_speaks_of_hazards_and_the_horizon():
     choices = Choices(
         predictors=PredictorChoices(report_markers=True, usual=("age",), new=("marker",))
     )
-    blocks, methods = (
-        list(predictors.sections(cohort, choices)),
-        predictors.methods(cohort, choices),
-    )
+    methods, blocks = predictors.analyses(cohort, choices)
     text = " ".join([*map(repr, blocks), *methods])
     assert "Hazard ratio of relapse within 3 years" in text
     assert not any(word in text.lower() for word in ("odds", "logistic", "could not be analysed"))

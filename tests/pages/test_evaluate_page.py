@@ -59,9 +59,14 @@ def test_subgroups_of_a_number_are_its_quarters(evaluating):
     )
 
 
+def first_mistake(user):
+    buttons = user.open(VIEW, "Mistakes").app.main.button
+    return next(each.label for each in buttons if str(each.key).startswith("mistake"))
+
+
 def test_a_mistake_is_one_click_from_its_votes(evaluating):
     evaluating.set("Judge", "Held-out test rows")
-    patient = evaluating.open(VIEW, "Mistakes").app.main.button[0].label
+    patient = first_mistake(evaluating)
     assert evaluating.click(patient).widget("Patient ID").value == patient
 
 
@@ -109,7 +114,7 @@ def test_an_external_file_gets_the_same_views(user, clinic):
     user.upload(clinic[150:].rename(columns={"diagnosis": "truth"})).set("diagnosis", "truth")
     assert "on 90 patients from another file" in user.text
     assert "ROC curve" in user.open(VIEW, "Charts").charts
-    patient = user.open(VIEW, "Mistakes").app.main.button[1].label  # the first is Undo
+    patient = first_mistake(user)
     assert f"Patient {patient}" in user.click(patient).text
     recorded = clinic.set_index("id")["diagnosis"][patient]
     assert f"</span>{recorded}</strong>" in user.text.partition("Recorded diagnosis")[2]
