@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.measure import ROOT
 from tests.browser.driver import Server, Visitor
 
-PATIENT = ("58", "32", "4")
+PATIENT = ("58", "32", "4", "25", "27")  # the numbers; the categories stay unknown
 
 
 def take(user, name):

@@ -55,7 +55,8 @@ def to_png(charts: Sequence[go.Figure], width: float) -> bytes:
     """One chart, or several as panels two abreast, on white and `width` inches wide."""
     file = io.BytesIO()
     with paper_style():
-        FigureCanvasAgg(draw(charts, width)).print_png(file)  # `savefig` would draw it twice
+        canvas: Any = FigureCanvasAgg(draw(charts, width))
+        canvas.print_png(file)  # `savefig` would draw it twice
     return file.getvalue()
 
 
