@@ -11,7 +11,7 @@ from classifier.study.model import FittedModel
 
 CLEAR = 2.4  # standard errors: 2.5% on one side, shared among three challengers
 WORTHWHILE = 0.02  # of the log loss. With enough patients, any trifle is clear.
-BEYOND_CHANCE = 2.0  # in log likelihood, which noise seldom reaches
+BEYOND_CHANCE = 3.0  # in log likelihood, which noise seldom reaches
 AS_CHANCE = (
     "The recommended model did not clearly beat chance on training patients whom it had not seen. "
     "Do not rely on its risks or diagnoses."
