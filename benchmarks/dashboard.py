@@ -46,6 +46,17 @@ UNTIL_STILL = """() => {
         check();
     }, {once: true, capture: true}));
 }"""
+# Milliseconds from the release of the mouse until cross-validated figures and both curves show.
+UNTIL_FIGURES = """() => {
+    window.took = new Promise(resolve => addEventListener('pointerup', event => {
+        const main = () => document.querySelector('[data-testid=stMain]').textContent;
+        const drawn = () => ['Wrongly alarms', '-fold cross-validation', 'ROC curve', 'Predicted risk']
+            .every(words => main().includes(words));
+        const check = () => drawn()
+            ? resolve(performance.now() - event.timeStamp) : requestAnimationFrame(check);
+        check();
+    }, {once: true, capture: true}));
+}"""
 WITHIN_REASON = "Promise.race([window.took, new Promise((_, fail) => setTimeout(fail, 20000))])"
 
 
@@ -84,6 +95,26 @@ def slider(browser, folder):
         )
 
 
+def evaluate(browser, folder):
+    """Each turn has new settings, so that no fold of an earlier one serves."""
+    (ours, trivial), users = both_open(browser, folder)
+    user, times = users["ours"], {"ours": [], "all repeats": [], "trivial": []}
+    with ours, trivial:
+        for turn in range(8):
+            step = (-60, 50)[turn % 2]
+            times["trivial"].append(slide(users["trivial"], "Learning rate", step))
+            user.go("Train")
+            slide(user, "Learning rate", step)
+            user.page.evaluate(UNTIL_STILL.replace("window.took", "window.settled"))
+            link = user.page.get_by_role("link", name="Evaluate").first
+            times["ours"].append(timed(user, UNTIL_FIGURES, link.click))
+            times["all repeats"].append(user.page.evaluate("window.settled") / 1000)
+        show(
+            "Evaluate's first figures",
+            {name: statistics.median(taken[1:]) for name, taken in times.items()},
+        )
+
+
 def everything(browser, folder):
     (ours, trivial), users = both_open(browser, folder)
     user, page = users["ours"], users["ours"].page
@@ -111,7 +142,7 @@ def everything(browser, folder):
         "  tab Logistic": click("tab", "Logistic"),
         "  slider Learning rate": drag("Learning rate"),
         "  slider Epochs": drag("Epochs"),
-        "page Evaluate, cross-validating": click("link", "Evaluate"),
+        "page Evaluate, until all repeats are in": click("link", "Evaluate"),
         **{
             f"  tab {name}": click("tab", name)
             for name in ("Measures", "Charts", "Mistakes", "Thresholds", "Answer")
@@ -142,6 +173,6 @@ def everything(browser, folder):
 if __name__ == "__main__":
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for part in sys.argv[1:] or ["slider", "everything"]:
+        for part in sys.argv[1:] or ["slider", "evaluate", "everything"]:
             with tempfile.TemporaryDirectory() as scratch:
                 globals()[part](chromium, Path(scratch))

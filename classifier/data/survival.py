@@ -33,13 +33,6 @@ class LogRank(NamedTuple):
     p: float
 
 
-class Concordance(NamedTuple):
-    """Both are NaN where no two patients can be compared."""
-
-    value: float
-    error: float
-
-
 def time_grid(end: float, *also: float) -> Floats:
     """Evenly spaced times from 0, so that a curve's size does not grow with the patients."""
     return np.union1d(np.linspace(0, end, GRID_POINTS), also)
@@ -85,19 +78,6 @@ def log_rank(times: Floats, events: Mask, groups: Integers) -> LogRank:
     real = sizes > 1e-9 * max(sizes.max(), 1)
     statistic, freedom = float(((excess @ axes[:, real]) ** 2 / sizes[real]).sum()), int(real.sum())
     return LogRank(statistic, freedom, float(chdtrc(freedom, statistic)) if freedom else 1.0)
-
-
-def concordance(times: Floats, events: Mask, risks: Floats) -> Concordance:
-    """Harrell's C: how often, of two patients, the one whose event came first had the higher risk.
-
-    The standard error is the infinitesimal jackknife's.
-    """
-    agreeing, pairs = concordant_pairs(times, events, risks)
-    if not pairs.any():
-        return Concordance(np.nan, np.nan)
-    value = agreeing.sum() / pairs.sum()
-    error = np.linalg.norm(agreeing - value * pairs) / (pairs.sum() / 2)
-    return Concordance(float(value), float(error))
 
 
 def concordant_pairs(times: Floats, events: Mask, risks: Floats) -> tuple[Floats, Floats]:

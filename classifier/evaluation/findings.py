@@ -25,7 +25,9 @@ def per_100(share: float) -> str:
 
 def plausibly(estimate: Estimate) -> str:
     """A share's interval, in 100."""
-    return f"plausibly {100 * estimate.low:.0f} to {100 * estimate.high:.0f}"
+    low, high = 100 * estimate.low, 100 * estimate.high
+    digits = 1 if round(low) == round(high) else 0
+    return f"plausibly {low:.{digits}f} to {high:.{digits}f}"
 
 
 def auc_text(value: float) -> str:

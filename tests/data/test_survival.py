@@ -49,17 +49,13 @@ def test_the_log_rank_test_is_lifelines(seed):
 def test_harrells_c_is_lifelines(seed):
     times, events, risks = patients(seed)
     expected = concordance_index(times, -risks, events)
-    assert survival.concordance(times, events, risks).value == pytest.approx(expected)
-
-
-def test_the_error_of_c_is_its_spread_over_samples():
-    values, errors = np.array([survival.concordance(*patients(2 * n + 1)) for n in range(500)]).T
-    assert errors.mean() == pytest.approx(values.std(), rel=0.1)
+    agreeing, pairs = survival.concordant_pairs(times, events, risks)
+    assert agreeing.sum() / pairs.sum() == pytest.approx(expected)
 
 
 def test_without_events_nothing_is_compared():
     times, events = np.arange(4.0), np.zeros(4, bool)
-    assert np.isnan(survival.concordance(times, events, times).value)
+    assert not survival.concordant_pairs(times, events, times)[1].any()
     assert survival.log_rank(times, events, np.arange(4) % 2) == (0, 0, 1)
 
 
