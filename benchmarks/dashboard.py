@@ -50,8 +50,8 @@ UNTIL_STILL = """() => {
 UNTIL_FIGURES = """() => {
     window.took = new Promise(resolve => addEventListener('pointerup', event => {
         const main = () => document.querySelector('[data-testid=stMain]').textContent;
-        const drawn = () => ['Wrongly alarms', '-fold cross-validation', 'ROC curve', 'Predicted risk']
-            .every(words => main().includes(words));
+        const wanted = ['Wrongly alarms', '-fold cross-validation', 'ROC curve', 'Predicted risk'];
+        const drawn = () => wanted.every(words => main().includes(words));
         const check = () => drawn()
             ? resolve(performance.now() - event.timeStamp) : requestAnimationFrame(check);
         check();
