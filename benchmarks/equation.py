@@ -1,6 +1,6 @@
 """The risk equation: its speed, its intervals, and its quality on real tables.
 
-    python -m benchmarks.equation [quality] [speed] [scale] [coverage]
+    python -m benchmarks.equation [quality] [speed] [scale] [coverage] [genes]
 
 `quality` and `speed` need CLASSIFIER_CORPUS to name a folder of CSV files, each with a column
 `outcome` of yes and no. CatBoost is timed where it is installed.
@@ -102,6 +102,8 @@ def scale():
         "100,000 rows, 8 columns of 250 codes": partial(with_codes, 100_000, 8),
         "100 x 20,000": partial(generated, 100, 20_000),
         "10,000 x 300": partial(generated, 10_000, 300),
+        "2,000 x 3,000": partial(generated, 2000, 3000),
+        "100,000 x 30": partial(generated, 100_000, 30),
         "1,000,000 x 30": partial(generated, 1_000_000, 30),
     }
     for title, make in tables.items():
@@ -161,8 +163,50 @@ def coverage(repeats=40):
     print(pd.DataFrame(found).round(3).to_string())
 
 
+# Patients, real genes among 3,000, their shift in the diseased, and the correlation within modules.
+SIGNATURES = [
+    *((100, 0, 0, 0), (100, 1, 3, 0), (100, 3, 2, 0), (60, 8, 1, 0), (100, 8, 1, 0)),
+    *((100, 8, 1, 0.6), (300, 8, 0.5, 0), (200, 30, 0.5, 0), (100, 200, 0.4, 0)),
+]
+
+
+def genes(repeats=6):
+    """On new patients, beside a lasso tuned in five folds."""
+    rows = []
+    for signature in SIGNATURES:
+        size, n_real, shift, correlation = signature
+        for seed in range(100, 100 + repeats):
+            random, y = np.random.default_rng(seed), np.arange(size + 1000) % 2
+            X = np.sqrt(1 - correlation) * random.normal(size=(len(y), 3000))
+            X += np.sqrt(correlation) * np.tile(random.normal(size=(len(y), 150)), 20)
+            X[:, :n_real] += shift * y[:, np.newaxis]
+            known, new, truth = (X[:size], y[:size]), X[size:], y[size:]
+            lasso = LogisticRegressionCV(
+                Cs=np.geomspace(0.02, 20, 7),
+                l1_ratios=[1],
+                solver="liblinear",
+                scoring="neg_log_loss",
+                tol=0.01,
+                random_state=0,
+            )
+            with warnings.catch_warnings(action="ignore"):
+                ours, theirs = RiskEquation().fit(*known), lasso.fit(*known)
+            found = {"signature": signature}
+            for name, model in {"ours": ours, "lasso": theirs}.items():
+                risks = model.predict_proba(new)[:, 1]
+                found[f"AUC, {name}"] = roc_auc_score(truth, risks)
+                found[f"log loss, {name}"] = log_loss(truth, risks)
+            found["our promise"] = log_loss(y[:size], expit(ours.held_out_scores_))
+            if not correlation:
+                odds = shift * (new[:, :n_real] - shift / 2).sum(axis=1)
+                misses = np.abs(ours.decision_function(new) - odds)
+                found["coverage"] = np.mean(misses < 1.96 * ours.score_errors(new))
+            rows.append(found)
+    print(pd.DataFrame(rows).groupby("signature", sort=False).mean().round(3).to_string())
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (quality, speed, scale, coverage)}
+    parts = {part.__name__: part for part in (quality, speed, scale, coverage, genes)}
     with_corpus = "CLASSIFIER_CORPUS" in os.environ
     for chosen in sys.argv[1:] or list(parts)[0 if with_corpus else 2 :]:
         parts[chosen]()

@@ -59,6 +59,10 @@ def map_on_threads(
 
     The calling thread works too, and is the only one to call `progress`.
     """
+    if len(tasks) == 1:
+        only = work(tasks[0])
+        progress(1.0)
+        return [only]
     results: dict[int, Result] = {}
     waiting = deque(enumerate(tasks))
 

@@ -17,6 +17,7 @@ from classifier.kinds.base import MOST_ROWS, About, Case, ModelKind, Raw, Reason
 from classifier.kinds.shelf import Shelf
 from classifier.kinds.training import Settings, Trainer
 from classifier.models import CoxEquation, RiskEquation
+from classifier.models.equation.prior import FEW_LINES
 from classifier.phrases import listed, quoted, risk_text, with_unit
 
 Model = RiskEquation | CoxEquation
@@ -94,12 +95,20 @@ class Equation(ModelKind):
         regression = estimator.regression
         if isinstance(estimator, CoxEquation):
             regression += ", with follow-up cut at the horizon and Efron's method for ties"
+        bends, shape, standouts = estimator.terms_.bends(), "a straight line", ""
+        if bends.any():
+            shape = "a restricted cubic spline with four knots"
+        if np.count_nonzero(~bends[: estimator.terms_.n_dense]) > FEW_LINES:
+            standouts = (
+                " A few terms could escape the common penalty (a spike-and-slab prior), if that "
+                "clearly improved the approximate leave-one-out likelihood."
+            )
         return (
             f"The risk equation was a penalised {regression}. Each number was held within its 1st "
-            "and 99th centiles, logged if skewed, and modelled by a restricted cubic spline with "
-            "four knots; categories had an indicator each. The ridge penalties were chosen by "
-            "Laplace's approximation of the evidence, and each patient's 95% interval came from "
-            "the curvature of the penalised likelihood."
+            f"and 99th centiles, logged if skewed, and modelled by {shape}; categories had an "
+            "indicator each. The ridge penalties were chosen by Laplace's approximation of the "
+            "evidence, and each patient's 95% interval came from the curvature of the penalised "
+            f"likelihood.{standouts}"
         )
 
     def describe(self, estimator: Model, about: About) -> list[Block]:

@@ -121,6 +121,7 @@ class _Fitter:
     def converge(self, progress: Progress) -> None:
         if not self.point.weights.any():
             self._rehearse(stage(progress, 0, 0.2))
+        self.loss = self.likelihood.cost(self.point.scores)
         for step in range(MOST_STEPS):
             progress(0.9 - 0.7 * 0.8**step)
             if self.step():
@@ -145,13 +146,14 @@ class _Fitter:
         """Improve the weights and the penalties. Returns whether the scores have settled."""
         old = self.point
         self.information, self.residuals = self.likelihood.slopes(old.scores)
-        target, before = self._propose(), self._cost(old)
+        target, before = self._propose(), self.loss + self._penalty(old)
         moves = np.abs(target.scores - old.scores)
         # Far from the optimum, a rare finding would be sent to where the cost has no curvature.
         length = 1 / max((moves / np.maximum(np.abs(old.scores), LONGEST_STEP)).max(), 1)
         for _ in range(MOST_HALVINGS):
             self.point = old.towards(target, length)
-            if self._cost(self.point) <= before * (1 + 1e-6):
+            self.loss = self.likelihood.cost(self.point.scores)
+            if self.loss + self._penalty(self.point) <= before * (1 + 1e-6):
                 break
             length /= 2
         self.residuals -= self.information * (self.point.scores - old.scores)
@@ -187,8 +189,8 @@ class _Fitter:
             scores += column.effects(weights[column.span])
         return _Point(intercept, weights, scores)
 
-    def _cost(self, point: _Point) -> float:
-        return float(self.likelihood.cost(point.scores) + point.weights**2 @ (0.5 / self.variances))
+    def _penalty(self, point: _Point) -> float:
+        return float(point.weights**2 @ (0.5 / self.variances))
 
     def settle(self) -> None:
         """Prepare for `leave_out` and `uncertainty`, once the weights have settled."""

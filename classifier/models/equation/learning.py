@@ -14,7 +14,7 @@ FEWEST_GAPS = 5
 MOST_CURVES = 500  # numeric columns; with more, every one is a line
 MOST_DENSE_CODES = 16  # in one column
 MOST_DENSE_INDICATORS = 1000  # in all columns, unless the table has fewer rows than this
-CELLS_PER_TASK = 50_000
+CELLS_PER_TASK = 30_000
 
 
 def learn_terms(values: Floats, category_counts: dict[int, int], n_patients: int) -> Terms:

@@ -63,7 +63,7 @@ class ByTerms:
 
     def __init__(self, design: Design, information: Floats, totals: Floats) -> None:
         self._design, self._roots = design, np.sqrt(information)
-        mixes = np.stack([information, totals])
+        mixes = np.array([information, totals])
 
         def products(span: slice, rows: Floats) -> Floats:
             weighted = rows * self._roots[span, np.newaxis]

@@ -11,6 +11,7 @@ from classifier.models.equation.terms import Terms, for_blocks
 
 PATIENTS_PER_FACTOR = 10
 MOST_OF_A_PATIENT = 0.25
+TILE = 256  # rows
 
 
 class Uncertainty(NamedTuple):
@@ -48,7 +49,11 @@ class Uncertainty(NamedTuple):
     def _dense(self, offsets: Floats) -> Floats:
         found, by_term = np.zeros(len(offsets)), np.ascontiguousarray(offsets.T)
         _add_own_squares(self.variances, by_term, found)
-        _add_squares(self.factors, self.signs, by_term, np.empty(len(found)), found)
+        n_factors, n_terms = self.factors.shape
+        factors = np.zeros((n_factors + n_factors % 2, n_terms + -n_terms % 4))
+        signs = np.zeros(len(factors))
+        factors[:n_factors, :n_terms], signs[:n_factors] = self.factors, self.signs
+        _add_squares(factors, signs, by_term, np.empty(TILE), np.empty(TILE), found)
         return np.maximum(found, 0.0)
 
     def _looked_up(self, terms: Terms, feature: int, codes: Floats) -> Floats:
@@ -112,29 +117,34 @@ def _widely_shared(
 
 @kernel(allocates=False, fastmath={"contract"})
 def _add_squares(
-    factors: Floats, signs: Floats, offsets: Floats, along: Floats, out: Floats
+    factors: Floats, signs: Floats, offsets: Floats, along: Floats, beside: Floats, out: Floats
 ) -> None:
     """Add Σ signs (factors @ offsets)² to `out`. `offsets` is (terms, rows).
 
-    In a matrix product, the last bit would depend on the row's place in the table.
+    In a matrix product, the last bit would depend on the row's place in the table. Two factors
+    meet four terms at a time, in tiles of as many rows as `along` and `beside` have room for.
     """
     last = len(offsets) - 1
-    for factor in range(len(factors)):
-        loadings, length = factors[factor], len(offsets)
-        while length and loadings[length - 1] == 0:  # a triangular root is half zeros
-            length -= 1
-        for row in range(len(out)):
-            along[row] = 0.0
-        for term in range(0, length, 4):  # four at a time, to write `along` less often
-            w, x = offsets[term], offsets[min(term + 1, last)]
-            y, z = offsets[min(term + 2, last)], offsets[min(term + 3, last)]
-            a, b = loadings[term], loadings[term + 1] if term + 1 < length else 0.0
-            c = loadings[term + 2] if term + 2 < length else 0.0
-            d = loadings[term + 3] if term + 3 < length else 0.0
-            for row in range(len(out)):
-                along[row] = along[row] + a * w[row] + b * x[row] + c * y[row] + d * z[row]
-        for row in range(len(out)):
-            out[row] += signs[factor] * along[row] * along[row]
+    for start in range(0, len(out), len(along)):
+        sums = out[start : start + len(along)]
+        for factor in range(0, len(factors), 2):
+            one, two, length = factors[factor], factors[factor + 1], factors.shape[1]
+            while length and one[length - 1] == two[length - 1] == 0:  # as in a triangular root
+                length -= 1
+            for row in range(len(sums)):
+                along[row] = beside[row] = 0.0
+            for term in range(0, length, 4):
+                w, x = offsets[term, start:], offsets[min(term + 1, last), start:]
+                y, z = offsets[min(term + 2, last), start:], offsets[min(term + 3, last), start:]
+                a, b, c, d = one[term], one[term + 1], one[term + 2], one[term + 3]
+                e, f, g, h = two[term], two[term + 1], two[term + 2], two[term + 3]
+                for row in range(len(sums)):
+                    p, q, r, s = w[row], x[row], y[row], z[row]
+                    along[row] = along[row] + a * p + b * q + c * r + d * s
+                    beside[row] = beside[row] + e * p + f * q + g * r + h * s
+            first, second = signs[factor], signs[factor + 1]
+            for row in range(len(sums)):
+                sums[row] += first * along[row] * along[row] + second * beside[row] * beside[row]
 
 
 @kernel(allocates=False)

@@ -106,7 +106,11 @@ def place_thresholds(trees: Trees, values: Floats, bins: Bytes) -> None:
     size, edges = len(trees.nodes), np.empty((2, BINS))
     links = np.full(len(bins), -1, np.int32), np.empty(size, np.int32)
     sides = np.empty((size, 2), np.uint8)
-    _place(trees.nodes, trees.codes, trees.roots, values, bins, *links, sides, edges)
+    # Flat and read-only, so that one compilation serves every table.
+    steps = (1, len(values)) if values.flags.f_contiguous else (len(bins), 1)
+    cells = values.ravel("F" if values.flags.f_contiguous else "C")
+    cells.flags.writeable = False
+    _place(trees.nodes, trees.codes, trees.roots, cells, steps, bins, *links, sides, edges)
 
 
 @kernel(allocates=False)
@@ -114,7 +118,8 @@ def _place(
     nodes: NDArray[np.void],
     codes: Bytes,
     roots: Integers,
-    values: Floats,
+    cells: Floats,
+    steps: tuple[int, int],
     bins: Bytes,
     latest: NDArray[np.int32],
     earlier: NDArray[np.int32],
@@ -136,8 +141,8 @@ def _place(
             continue
         for found in range(BINS):
             edges[0, found], edges[1, found] = np.inf, -np.inf
-        for row in range(len(values)):
-            found, value = bins[feature, row], values[row, feature]
+        for row in range(bins.shape[1]):
+            found, value = bins[feature, row], cells[np.uintp(row * steps[0] + feature * steps[1])]
             edges[0, found] = min(edges[0, found], value)
             edges[1, found] = max(edges[1, found], value)
         while node >= 0:
