@@ -29,7 +29,8 @@ if __name__ == "__main__":
         user.click("Use the example").sees("Cost by epoch").drag("Learning rate", -30, -30).up()
         take(user.sees("Previous run"), "train")
         take(user.go("Evaluate").sees("5 × 10-fold"), "evaluate")
-        for page in ("Data", "Patient", "Predictors"):
+        take(user.go("Patient").type("Patient ID", "855167", "textbox"), "patient")
+        for page in ("Data", "Predictors"):
             take(user.go(page), page.lower())
         new = pd.read_csv(ROOT / "classifier/data/wdbc.csv").drop(columns="diagnosis")[::40]
         take(user.go("Classify").upload(new, "new patients.csv"), "classify")

@@ -25,6 +25,11 @@ def shorten(text: str, length: int = 80) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
+def the(title: str) -> str:
+    """A model's title within a sentence: "the risk equation"."""
+    return f"the {title[:1].lower()}{title[1:]}"
+
+
 def as_class(name: str) -> str:
     """A class's name among numbers: "2 votes for class 1", but "2 votes for benign"."""
     return f"class {name}" if name[:1].isdigit() else name

@@ -11,7 +11,7 @@ from classifier.evaluation.difference import Difference
 from classifier.evaluation.intervals import Estimate
 from classifier.evaluation.results import RECOMMENDED, Evaluation
 from classifier.evaluation.trust import USEFUL_AUC, Finding, believability
-from classifier.phrases import counted, listed, quoted, shorten
+from classifier.phrases import counted, listed, quoted, shorten, the
 
 MOST_CLASSES_NAMED = 5
 
@@ -300,8 +300,7 @@ def _in_100(estimate: Estimate) -> str:
 
 
 def _name(evaluation: Evaluation, model: str) -> str:
-    title = evaluation.titles[model]
-    return f"the {title[:1].lower()}{title[1:]}"
+    return the(evaluation.titles[model])
 
 
 def _patients(evaluation: Evaluation) -> str:

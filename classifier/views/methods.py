@@ -10,7 +10,7 @@ from classifier.blocks import Block, Heading, Paragraph, ToWrite
 from classifier.data.cohort import Cohort
 from classifier.data.split import INNER_FOLDS
 from classifier.evaluation import wording
-from classifier.phrases import counted, listed, quoted, risk_text
+from classifier.phrases import counted, listed, quoted, risk_text, the
 from classifier.study.external import EXTERNAL, TEST_ROWS
 from classifier.study.study import Study
 from classifier.study.summary import Summary
@@ -50,9 +50,7 @@ def section(study: Study, summaries: Sequence[Summary], analyses: Sequence[str])
 
 
 def model_name(study: Study, name: str) -> str:
-    """As in "the risk equation"."""
-    title = study.titles[name]
-    return f"the {title[:1].lower()}{title[1:]}"
+    return the(study.titles[name])
 
 
 def fitting(study: Study, name: str) -> str:

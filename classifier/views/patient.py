@@ -31,9 +31,10 @@ def lead(explanation: Explanation) -> RiskPicture:
     """The recommended model's risk, as a number and as 100 people, and what follows from it."""
     predictor, (diagnosis, risk, low, high) = explanation.predictor, explanation.lead
     model = predictor.recommended
-    disease, ill = _risk_of(explanation, diagnosis), round(100 * risk)
+    disease, in_quotes = (_risk_of(explanation, diagnosis, quote) for quote in (False, True))
+    ill = round(100 * risk)
     how_many = "fewer than 1" if ill == 0 else "more than 99" if ill == 100 else f"about {ill}"
-    among = f"Expect {disease} in {how_many} of 100 patients with these values"
+    among = f"Of 100 patients with these values, {how_many} would have {in_quotes}"
     plausibly = "" if pd.isna(low) else f" (plausibly {risk_text(low)} to {risk_text(high)})"
     decision = explanation.rules[model]
     if diagnosis == UNCERTAIN and predictor.middle_zone:
@@ -48,11 +49,11 @@ def lead(explanation: Explanation) -> RiskPicture:
     return RiskPicture(headline, [each for each in sentences if each], ill, f"{among}.")
 
 
-def _risk_of(explanation: Explanation, diagnosis: str) -> str:
+def _risk_of(explanation: Explanation, diagnosis: str, quote: bool = False) -> str:
     design = explanation.predictor.design
     if design.classes.two_groups:
-        return disease_name(design.classes.names, design.roles.label)
-    return as_class(diagnosis)
+        return disease_name(design.classes.names, design.roles.label, quote)
+    return quoted([diagnosis]) if quote else as_class(diagnosis)
 
 
 def course(explanation: Explanation) -> list[Block]:

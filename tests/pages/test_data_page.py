@@ -101,7 +101,7 @@ def test_each_check_finds_its_fault_and_one_click_mends_it(user, clinic, spoil, 
 def test_findings_are_named_beside_the_next_step(user, clinic):
     assert "Worth a look" not in user.upload(clinic.dropna()).text
     user.upload(clinic.dropna()[:50].assign(ward=1), name="few.csv").click("Replace the study")
-    assert "under **Checks** below: constant columns and too few cases." in user.text
+    assert "under **Checks** below: “Constant columns” and “Too few cases”." in user.text
 
 
 def test_the_summary_agrees_with_pandas(user, clinic):

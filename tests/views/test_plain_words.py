@@ -43,7 +43,7 @@ def test_nobody_has_a_risk_of_yes(clinic):
     assert with_class(study.design.classes.names, 0) == "without the disease"
     paper = str(manuscript(study).blocks).partition("text='References'")[0]
     for page in (sheet, calculator(study), paper):
-        assert not re.search(r"([Rr]isk of|Expect) “?yes|with “(yes|no)”", page)
+        assert not re.search(r"([Rr]isk of|would have) “?yes|with “(yes|no)”", page)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from classifier.data import checks, summary
 from classifier.data.arrays import Integers
 from classifier.data.cohort import Cohort
 from classifier.kinds.training import Trainer
-from classifier.phrases import counted, listed, quoted
+from classifier.phrases import counted, quoted
 from classifier.ui import show, widgets
 from classifier.ui.escaping import md
 from classifier.ui.workspace import Workspace
@@ -41,8 +41,8 @@ def findings(space: Workspace, trainer: Trainer) -> dict[str, checks.Result]:
 def point_to_findings(space: Workspace, trainer: Trainer) -> None:
     """The checks are far down the page, where a hurried user would miss them."""
     results = findings(space, trainer)
-    if names := [name.lower() for name in results if results[name].status == checks.FINDING]:
-        st.markdown(f":material/warning: Worth a look, under **Checks** below: {listed(names)}.")
+    if names := [name for name in results if results[name].status == checks.FINDING]:
+        st.markdown(f":material/warning: Worth a look, under **Checks** below: {quoted(names)}.")
 
 
 def show_checks(space: Workspace, trainer: Trainer) -> None:
