@@ -89,7 +89,7 @@ def test_it_reads_what_people_type_and_asks_where_that_is_unclear(show):
     assert enter(page, age=" ７１ ", glucose="7,5") == answer
     assert "Not known: “site” and “grade”" in answer
     count = round(100 * study.explain_values({"age": 71, "glucose": 7.5}).verdict("equation")[1])
-    assert f"about {count} would have “1”" in answer
+    assert f"about {count} would have the disease" in answer
     assert page.locator("#people .ill").count() == count
     assert "Raises it: glucose = 7,5" in page.locator("#reasons").inner_text()
     assert enter(page, glucose="0") == enter(page, glucose="") != answer
