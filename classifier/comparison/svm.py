@@ -11,8 +11,9 @@ from classifier.compute import kernel, kernel_part
 from classifier.data.arrays import Floats, Integers
 
 TOLERANCE = 1e-6
-MOST_ROUNDS = 2000
+MOST_ROUNDS = 20_000
 MOST_STEPS = 20_000
+MOST_FREE = 512
 RIDGE = 1e-9  # more rows may be free than the margin has room for
 
 
@@ -40,10 +41,14 @@ def solve_svm(values: Floats, signs: Floats, pulls: Floats) -> tuple[Floats, flo
 
 
 def _working_set(rising: Floats, falling: Floats, size: int) -> Integers:
-    """The `size` rows that most want to rise, and as many that most want to fall."""
+    """The `size` rows that most want to rise, as many that most want to fall, and the free rows.
+
+    Without those, each round would push them off the margin, and the next would undo that.
+    """
     if 2 * size >= len(rising):
         return np.arange(len(rising))
     wanted = np.zeros(len(rising), bool)
+    wanted[(rising == falling).nonzero()[0][:MOST_FREE]] = True
     wanted[rising.argpartition(-size)[-size:]] = wanted[falling.argpartition(size)[:size]] = True
     return wanted.nonzero()[0]
 

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.comparison import ORIGINALS, plain_estimator
+from benchmarks.measure import generated
 from classifier.comparison.pipeline import scores_of
 from classifier.comparison.protocol import ALGORITHMS
 from classifier.comparison.svm import solve_svm
@@ -42,15 +43,27 @@ def test_it_answers_as_scikit_learn_does(algorithm, seed, shape):
     assert ours.predict(new)[compared].tolist() == theirs.predict(new)[compared].tolist()
 
 
+def assert_optimal(X, y, pulls):
+    """No weights cost less than the multipliers' value, so meeting it proves the best."""
+    signs = 2.0 * y - 1
+    weights, intercept = solve_svm(X, signs, pulls)
+    np.testing.assert_allclose(weights, pulls @ X, atol=1e-9)
+    assert abs(pulls.sum()) < 1e-9
+    assert 0 <= (pulls * signs).min() <= (pulls * signs).max() <= 1
+    hinge = np.maximum(0, 1 - signs * (X @ weights + intercept)).sum()
+    assert weights @ weights + hinge - pulls @ signs < 1e-6 * len(y)
+
+
 @given(st.integers(0, 2**31), SHAPES | st.just((600, 5)))
 @settings(max_examples=40)
 def test_the_svm_closes_the_duality_gap_also_from_another_solution(seed, shape):
     X, y, _ = awkward(seed, shape)
-    pulls, signs = np.zeros(len(y)), 2.0 * y - 1
-    for columns in (X, X[:, ::2].copy()):
-        weights, intercept = solve_svm(columns, signs, pulls)
-        np.testing.assert_allclose(weights, pulls @ columns, atol=1e-9)
-        assert abs(pulls.sum()) < 1e-9
-        assert 0 <= (pulls * signs).min() <= (pulls * signs).max() <= 1
-        hinge = np.maximum(0, 1 - signs * (columns @ weights + intercept)).sum()
-        assert weights @ weights + hinge - pulls @ signs < 1e-6 * len(y)
+    pulls = np.zeros(len(y))
+    assert_optimal(X, y, pulls)
+    assert_optimal(X[:, ::2].copy(), y, pulls)
+
+
+@pytest.mark.parametrize("n_rows", [2500, 10_000])
+def test_the_svm_closes_it_on_long_tables_whose_classes_overlap(n_rows):
+    X, y = generated(n_rows, 20)
+    assert_optimal((X - X.mean(axis=0)) / X.std(axis=0), y, np.zeros(n_rows))
