@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from classifier.compute import kernel, kernel_part
+from classifier.ui import second_core
 
 # Prints the modules whose kernels this process had to compile, to train the example.
 FIRST_START = """
@@ -45,6 +46,16 @@ def test_the_second_core_compiles_the_forest_once(tmp_path):
 def test_a_second_core_that_does_not_finish_is_not_waited_for(tmp_path):
     assert "grower" in compiled_here(tmp_path, "second_core.MOST_SECONDS = 0")
     assert not list(tmp_path.rglob("forest-*"))
+
+
+def test_without_a_cache_no_second_process_starts(monkeypatch):
+    def refuse(_):
+        raise RuntimeError("no locator available")
+
+    monkeypatch.setattr("numba.core.dispatcher.Dispatcher.enable_caching", refuse)
+    monkeypatch.setattr(second_core, "subprocess", None)
+    with second_core.compiling_the_forest():
+        assert not second_core.compiled_elsewhere
 
 
 @kernel_part()

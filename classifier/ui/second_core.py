@@ -35,7 +35,12 @@ def compiling_the_forest() -> Iterator[None]:
         settings = {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
         with suppress(OSError):
             command = [sys.executable, "-P", __file__]
-            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, env=os.environ | settings)
+            process = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env=os.environ | settings,
+            )
     if process is None:
         yield
         return
