@@ -29,11 +29,12 @@ class Design:
         self.terms, self.values = terms, values
         self.is_wide = terms.n_dense >= len(values)
         self.is_kept = self.is_wide or len(values) * terms.n_dense <= MOST_KEPT_CELLS
-        self._kept = terms.matrix(values) if self.is_kept else None
+        self._matrix = terms.basis().effects
+        self._kept = self._matrix(values) if self.is_kept else None
 
     def rows(self, chosen: slice | Integers) -> Floats:
         """The terms of some rows. Not to be written to."""
-        return self.terms.matrix(self.values[chosen]) if self._kept is None else self._kept[chosen]
+        return self._matrix(self.values[chosen]) if self._kept is None else self._kept[chosen]
 
     def summed(self, work: Callable[[slice, Floats], Floats]) -> Floats:
         """The sum of `work` over spans of rows and their terms, the same on any number of cores."""

@@ -30,10 +30,14 @@ FEWEST_ROWS_PER_BLOCK = 256
 class Formula(NamedTuple):
     """Weighted terms summed up by feature: all that a calculator needs, with the intercept.
 
-    axes, code_starts : as in `Terms`
-    pieces : (features, PIECES), the weight of each piece of a number.
+    It has a part for each feature, unless it is a `Terms.basis`.
+
+    axes : as in `Terms`
+    code_starts : (parts + 1,), as in `Terms`
+    pieces : (parts, PIECES), the weight of each piece of a number.
     by_code : (codes,), the effect of each category.
-    if_missing : (features,)
+    if_missing : (parts,)
+    sources : (parts,), the feature of each.
     """
 
     axes: Floats
@@ -41,6 +45,7 @@ class Formula(NamedTuple):
     pieces: Floats
     by_code: Floats
     if_missing: Floats
+    sources: Indices
 
     def scores(self, values: Floats, intercept: float = 0.0) -> Floats:
         """Each row's sum. Its order is fixed, so no other row can change the last bit."""
@@ -53,8 +58,8 @@ class Formula(NamedTuple):
         return scores[0]
 
     def effects(self, values: Floats) -> Floats:
-        """Each feature's part of each row's sum."""
-        return self._added_to(np.zeros(values.shape[::-1]), values).T
+        """The parts of each row's sum, shape (rows, parts)."""
+        return self._added_to(np.zeros((len(self.sources), len(values))), values).T
 
     def _added_to(self, sums: Floats, values: Floats) -> Floats:
         _add_effects(*self, _columns(values), np.empty(len(values)), sums)
@@ -90,9 +95,21 @@ class Terms(NamedTuple):
 
     def matrix(self, values: Floats) -> Floats:
         """The dense terms of each row, shape (rows, n_dense), stored term by term."""
-        out = np.empty((self.n_dense, len(values)))
-        _write_terms(*self[:-1], _columns(values), np.empty(len(values)), out)
-        return out.T
+        return self.basis().effects(values)
+
+    def basis(self) -> Formula:
+        """The formula that has a part for each dense term, whose `effects` are the `matrix`."""
+        terms, sources = np.arange(self.n_dense), self.features()[: self.n_dense]
+        is_gap, shares = self.gaps[sources] == terms, self.shares[: self.n_dense]
+        pieces = self.shapes[sources, (terms - self.firsts[sources]).clip(0, SHAPES - 1)]
+        pieces[is_gap] = 0.0
+        pieces[is_gap, 0] = -shares[is_gap]
+        n_codes = np.diff(self.code_starts)[sources]
+        starts, owners = np.append(0, n_codes.cumsum()), np.repeat(terms, n_codes)
+        codes = np.arange(starts[-1]) + (self.code_starts[sources] - starts[:-1])[owners]
+        chosen = self.code_terms[codes]
+        by_code = np.where(is_gap[owners] | (chosen >= 0), (chosen == owners) - shares[owners], 0.0)
+        return Formula(self.axes, starts, pieces, by_code, is_gap * (1 - shares), sources)
 
     def looked_up(self) -> Indices:
         """The features whose terms are not in `matrix`."""
@@ -152,7 +169,8 @@ class Terms(NamedTuple):
             averages = np.bincount(self.features(), parts[:-1], len(self.sizes))
             centred = padded[self.code_terms] - np.repeat(averages, n_codes)
             by_code += np.where(self.code_terms < 0, 0.0, centred)
-        return Formula(self.axes, self.code_starts, pieces, by_code, if_known + padded[self.gaps])
+        if_missing, sources = if_known + padded[self.gaps], np.arange(len(self.sizes))
+        return Formula(self.axes, self.code_starts, pieces, by_code, if_missing, sources)
 
 
 def blocks(n_rows: int, width: int, fewest_rows: int = 0) -> list[slice]:
@@ -213,51 +231,19 @@ def _add_effects(
     pieces: Floats,
     by_code: Floats,
     if_missing: Floats,
+    sources: Indices,
     columns: Floats,
     positions: Floats,
     sums: Floats,
 ) -> None:
-    """Add each feature's effects to its own line of `sums`, or to the only one."""
-    for feature in range(len(columns)):
-        values, out, gap = columns[feature], sums[feature % len(sums)], if_missing[feature]
-        start, stop = code_starts[feature], code_starts[feature + 1]
+    """Add each part's effects to its own line of `sums`, or to the only one."""
+    for part in range(len(sources)):
+        feature, start, stop = sources[part], code_starts[part], code_starts[part + 1]
+        values, out, gap = columns[feature], sums[part % len(sums)], if_missing[part]
         if start == stop:
-            _find_positions(axes[feature], values, positions)
-            _add_spline(axes[feature], pieces[feature], gap, values, positions, out)
+            if part == 0 or feature != sources[part - 1]:
+                _find_positions(axes[feature], values, positions)
+            _add_spline(axes[feature], pieces[part], gap, values, positions, out)
             continue
         for row in range(len(values)):
             out[row] += gap if np.isnan(values[row]) else by_code[_code(start, stop, values[row])]
-
-
-@kernel(allocates=False)
-def _write_terms(
-    axes: Floats,
-    shapes: Floats,
-    firsts: Indices,
-    sizes: Indices,
-    gaps: Indices,
-    code_starts: Indices,
-    code_terms: Indices,
-    shares: Floats,
-    columns: Floats,
-    work: Floats,
-    out: Floats,
-) -> None:
-    for feature in range(len(columns)):
-        values, first, gap = columns[feature], firsts[feature], gaps[feature]
-        start, stop = code_starts[feature], code_starts[feature + 1]
-        for row in range(len(values) if gap >= 0 else 0):
-            out[gap, row] = np.isnan(values[row]) - shares[gap]
-        if first >= len(out):
-            continue
-        if start == stop:
-            _find_positions(axes[feature], values, work)
-        else:
-            for row in range(len(values)):
-                work[row] = code_terms[_code(start, stop, values[row])]
-        for term in range(first, first + sizes[feature]):
-            own, share, is_category = out[term], shares[term], start < stop
-            for row in range(len(values)):
-                own[row] = (work[row] == term) - share if is_category & (work[row] >= 0) else 0.0
-            if not is_category:
-                _add_spline(axes[feature], shapes[feature, term - first], 0.0, values, work, own)

@@ -28,9 +28,10 @@ class Uncertainty(NamedTuple):
 
     def of_scores(self, terms: Terms, values: Floats) -> Floats:
         """The variance of each row's score."""
+        basis = terms.basis()
 
         def of_block(span: slice) -> Floats:
-            offsets = terms.matrix(values[span])
+            offsets = basis.effects(values[span])
             offsets -= self.centre
             return self._dense(offsets)
 
