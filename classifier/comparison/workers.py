@@ -143,7 +143,7 @@ def start_workers(prepare: Callable[[], None]) -> None:
         with suppress(BrokenExecutor):  # then the next to take it starts another
             for _ in range(thread_count(-1)):
                 pool.submit(prepare)
-        _idle_pools.append(pool)
+        _put_back(pool)
 
 
 def stop_idle_workers() -> None:
@@ -162,6 +162,13 @@ def _take_pool() -> _Pool:
     return _Pool()
 
 
+def _put_back(pool: _Pool) -> None:
+    """One idle pool is enough. Each worker of another would hold some hundred megabytes."""
+    _idle_pools.append(pool)
+    with suppress(IndexError):
+        _idle_pools.pop(-2).kill()
+
+
 @contextmanager
 def _processes() -> Iterator[Backend]:
     pool = _take_pool()
@@ -170,7 +177,7 @@ def _processes() -> Iterator[Backend]:
     except BaseException:
         pool.kill()
         raise
-    _idle_pools.append(pool)
+    _put_back(pool)
 
 
 @contextmanager

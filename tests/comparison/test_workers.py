@@ -5,11 +5,13 @@ import signal
 import threading
 import time
 
+import psutil
 import pytest
 from joblib.externals.loky import process_executor
 
 import classifier as c
 from classifier.comparison import workers
+from tests.browser.driver import until
 
 
 @pytest.fixture(autouse=True)
@@ -59,6 +61,15 @@ def test_work_that_arrives_as_idle_workers_leave_is_still_done(monkeypatch):
         assert run(abs, slowly()) == [4, 3, 2, 1]
 
 
+def test_of_two_runs_at_once_only_the_last_to_end_keeps_its_workers():
+    first = workers.run_in_order(lambda _: os.getpid(), [0], lambda: None)
+    its_worker = psutil.Process(next(first))
+    other = psutil.Process(run(lambda _: os.getpid(), [0])[0])
+    assert list(first) == []
+    until(lambda: not other.is_running())
+    assert its_worker.is_running()
+
+
 def test_a_worker_that_dies_at_work_is_explained_and_the_next_run_succeeds():
     with pytest.raises(c.InputError, match="run out of memory"):
         run(lambda rows: os._exit(1), [bytes(5_000_000)] * 9)
@@ -68,9 +79,7 @@ def test_a_worker_that_dies_at_work_is_explained_and_the_next_run_succeeds():
 def test_a_worker_that_dies_while_idle_is_replaced():
     (number,) = run(lambda _: os.getpid(), [0])
     os.kill(number, signal.SIGTERM)
-    deadline = time.monotonic() + 60
-    while not workers._idle_pools[-1].is_broken() and time.monotonic() < deadline:
-        time.sleep(0.01)
+    until(workers._idle_pools[-1].is_broken)
     assert run(abs, [-1, -2]) == [1, 2]
 
 
