@@ -23,7 +23,10 @@ button[kind="primary"]:enabled, [data-testid="stMultiSelect"] [data-tag] {
   background: #00695C; border-color: #00695C; color: white;
 }
 /* On a tablet, columns go under each other rather than clip what they hold. */
-@media (max-width: 1200px) { [data-testid="stColumn"] { min-width: min(100%, 17rem); } }
+@media (max-width: 1200px) {
+  [data-testid="stColumn"] { min-width: min(100%, 17rem); }
+  .st-key-title > :has([data-testid="stCaptionContainer"]) { order: 1; flex-basis: 100%; }
+}
 .st-key-news [data-testid="stAlert"] { margin-top: 1rem; }
 .st-key-title { padding-top: 0.6rem; }  /* clear of the top bar */
 .st-key-title > :first-child { margin-right: auto; }

@@ -8,7 +8,7 @@ import pandas as pd
 from classifier.blocks import Block, Bullets, Cards, Paragraph, RiskPicture, Table
 from classifier.charts.theme import class_colours
 from classifier.data.classes import disease_name
-from classifier.phrases import as_class, quoted, risk_text
+from classifier.phrases import as_class, quoted, risk_text, the
 from classifier.study.design import UNCERTAIN
 from classifier.study.explain import Explanation
 from classifier.views import markup
@@ -86,18 +86,15 @@ def glance(explanation: Explanation) -> Cards:
 
 def disagreement(explanation: Explanation) -> list[str]:
     """Why the other models' diagnoses may surprise."""
-    predictor, found = explanation.predictor, []
-    classes, titles = predictor.design.classes, dict(predictor.titles)
-    recommended = titles.pop(predictor.recommended).lower()
+    predictor, verdicts, found = explanation.predictor, explanation.verdicts, []
     if not explanation.models_agree:
         found.append(
-            f"The models differ here. Go by the {recommended}. {predictor.recommendation.reason}"
+            f"The models differ here. Go by {the(predictor.titles[predictor.recommended])}."
         )
-    for name, title in titles.items():
-        diagnosis, risk = explanation.verdict(name)
-        if classes.two_groups and (diagnosis == classes.names[1]) != (risk >= 0.5):
-            said = f"{title} says {as_class(diagnosis)} at a risk of {risk_text(risk)}."
-            found.append(f"{said} {explanation.rules[name]}")
+    classes = predictor.design.classes
+    flagged, likely = verdicts["diagnosis"] == classes.names[1], verdicts["risk"] >= 0.5
+    if classes.two_groups and (flagged != likely).any():
+        found.append("Each model has its own threshold, which need not be 50%: see its tab below.")
     return found
 
 

@@ -95,3 +95,15 @@ def test_a_category_too_rare_to_judge_is_not_drawn_as_certain(clinic):
     assert figure.caption == "Too rare to judge, and counted as average: “pipe”."
     assert len(figure.chart.data[0].y) == 3
     assert min(figure.chart.data[0].error_y.array) > 0
+
+
+def test_a_diagnosis_that_goes_against_the_likelier_class_is_explained(clinic_study):
+    said = set()
+    for name in clinic_study.cohort.ids[:60]:
+        explanation = clinic_study.explain(name)
+        surprising = any(
+            (d == "cancer") != (r >= 0.5) for d, r, _ in explanation.verdicts.to_numpy()
+        )
+        assert ("its own threshold" in " ".join(patient.disagreement(explanation))) == surprising
+        said.add(surprising)
+    assert said == {True, False}

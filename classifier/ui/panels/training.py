@@ -26,7 +26,7 @@ def show_adopted(space: Workspace) -> None:
     offers = {}
     if in_force.signature:
         size = counted(len(in_force.signature), "feature")
-        text = f"The models use the signature of {size}, selected on the training rows only."
+        text = f"The models use {size}, selected on the training rows only."
         offers[text] = "Use all features again", replace(in_force, signature=None)
     if in_force.winner:
         text = f"The comparison's winner, {in_force.winner.name}, is one of the models."
