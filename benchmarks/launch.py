@@ -42,7 +42,7 @@ def first_launch(browser, folder):
             user.page.get_by_role("button", name="Use the example").click()
             for text in ("Cost by epoch", "right on validation rows"):
                 user.page.wait_for_function(
-                    "text => document.body.innerText.includes(text)", arg=text, polling=50
+                    "text => document.body.textContent.includes(text)", arg=text, polling=100
                 )
                 times.append(time.perf_counter() - start)
             used = psutil.Process(server.process.pid).cpu_times()

@@ -7,8 +7,6 @@ from functools import cache
 from math import ceil
 from typing import TypeVar
 
-import joblib
-
 from classifier.compute.compiling import kernel as kernel
 from classifier.compute.compiling import kernel_part as kernel_part
 
@@ -34,6 +32,8 @@ def stage(progress: Progress, start: float, end: float) -> Progress:
 @cache
 def thread_count(n_jobs: int | None) -> int:
     """Resolve scikit-learn's `n_jobs`. Cached, as counting cores outlasts a small prediction."""
+    import joblib  # late, as the process that only compiles has no use for it
+
     if n_jobs is None:
         return 1
     return max(1, n_jobs if n_jobs > 0 else int(joblib.cpu_count()) + 1 + n_jobs)

@@ -6,6 +6,8 @@ within every caller. Here a kernel is optimised once, together with its parts.
 
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
+from functools import cache
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
@@ -108,11 +110,33 @@ class _LeftToTheCaller(_WithoutMachineCode):
         pass
 
 
+@cache
+def _remembering(context: Any) -> Any:
+    """A typing context that resolves each kind of call once, not in each round of each kernel."""
+    known: dict[Any, Any] = {}
+
+    def resolve(function: Any, args: Any, kws: Any) -> Any:
+        if kws:
+            return context.resolve_function_type(function, args, kws)
+        key = (
+            function,
+            *(each if isinstance(each, numba.types.Type) else repr(each) for each in args),
+        )
+        if key not in known:
+            known[key] = context.resolve_function_type(function, args, kws)
+        return known[key]
+
+    ours = copy(context)
+    ours.resolve_function_type = resolve
+    return ours
+
+
 def _compiler(library: type) -> type:
     class WithLibrary(Compiler):  # type: ignore[misc]
         def compile_extra(self, function: Any) -> Any:
             self.state.library = library(self.state.targetctx.codegen(), function.__qualname__)
             self.state.library.enable_object_caching()
+            self.state.typingctx = _remembering(self.state.typingctx)
             return super().compile_extra(function)
 
     return WithLibrary
