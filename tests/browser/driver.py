@@ -111,7 +111,8 @@ class Server:
     def __exit__(self, *error):
         for each in self.family:
             with suppress(psutil.NoSuchProcess):
-                each.kill()
+                if "resource_tracker" not in " ".join(each.cmdline()):  # it tidies up, and ends
+                    each.kill()
         self.process.wait(60)
 
     @property
