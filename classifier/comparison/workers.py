@@ -201,4 +201,4 @@ def _cluster() -> Iterator[Backend]:
 def _settle_in() -> None:
     gc.set_threshold(100_000)  # searching for garbage would take a sixth of the imports' time
     if hasattr(os, "nice"):  # the pages and the browser have the processor first
-        os.nice(10)
+        os.nice(5)

@@ -234,13 +234,17 @@ class Visitor:
         return self.settle().page.get_by_test_id("stMain").inner_text()
 
     def settle(self):
-        """Wait until the page has been quiet for a moment."""
+        """Wait until the page is quiet at twelve looks in a row, which a slow machine spreads."""
         self.page.wait_for_selector("h1")
-        self.page.evaluate("window.lastBusy = performance.now()")
+        self.page.evaluate("window.lastBusy = performance.now(); window.quietLooks = 0")
         self.page.wait_for_function(
             """busy => {
-                if (document.querySelector(busy)) window.lastBusy = performance.now();
-                return performance.now() - window.lastBusy > 300;
+                window.quietLooks = (window.quietLooks ?? 0) + 1;
+                if (document.querySelector(busy)) {
+                    window.lastBusy = performance.now();
+                    window.quietLooks = 0;
+                }
+                return window.quietLooks > 12;
             }""",
             arg=BUSY,
             polling=25,

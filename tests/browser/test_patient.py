@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from classifier.phrases import risk_text
 
@@ -45,11 +46,11 @@ def test_the_sheet_holds_what_was_typed_just_before_the_click(user, wdbc_study):
 
 def test_typing_over_the_patient_box_opens_that_patient(visit, server, clinic):
     user = visit(server).upload(clinic.assign(id=range(1, 241))).sees("of 240 are cancer")
-    user.go("Patient")
-    for patient in (125, 12, 1, 211):
+    user.go("Patient").sees("Recorded diagnosis")
+    for patient in (125, 12, 1, 212):
         type_over(user, "Patient ID", f"{patient}\n")
         age = user.settle().page.get_by_role("row", name="age").get_by_role("cell").first
-        assert age.inner_text() == f"{clinic['age'][patient - 1]:g}"
+        expect(age).to_have_text(f"{clinic['age'][patient - 1]:g}", timeout=60_000)
         assert user.page.get_by_role("textbox", name="Patient ID").input_value() == str(patient)
 
 

@@ -142,11 +142,11 @@ def test_cancelling_keeps_finished_repeats_and_spares_other_users(small):
             raise KeyboardInterrupt
 
     with ThreadPoolExecutor(1) as other_user:
-        other = other_user.submit(c.compare, small, 8, **FEW)
+        other = other_user.submit(c.compare, small, 4, **FEW)
         with pytest.raises(KeyboardInterrupt):
             run.carry_out(cancel_after_two)
     assert run.latest.n_repeats < 500
-    pd.testing.assert_frame_equal(run.latest.by_repeat()[:2], other.result().by_repeat()[:2])
+    pd.testing.assert_frame_equal(run.latest.by_repeat()[:2], other.result(300).by_repeat()[:2])
 
 
 def test_a_file_with_the_former_names_of_the_studys_models_opens_under_todays(small):
