@@ -12,6 +12,8 @@ from classifier.comparison.pipeline import load_kernels
 from classifier.data.imputation import Imputer
 from classifier.data.survival import concordant_pairs
 from classifier.models import GradientLogistic, ID3Forest, RiskEquation
+from classifier.models.forest.binning import bin_columns, place_thresholds
+from classifier.models.forest.trees import NODE, Trees
 from classifier.ui import frame  # noqa: F401 (imports what the pages need)
 
 TABLE = pd.DataFrame(np.random.default_rng(0).random((40, 10))).add_prefix("x")
@@ -22,6 +24,9 @@ def train_page() -> None:
     history = GradientLogistic(epochs=1).fit(TABLE, DIAGNOSES).history_
     training.descent_curve(history, None, "cost").to_json()
     RiskEquation().fit(TABLE, DIAGNOSES).predict(TABLE)
+    # A fit would come to these only after waiting for `second_core`.
+    no_trees = Trees._make(np.zeros(1, kind) for kind in (NODE, "u2", "u1", "i4", "u4", "i8"))
+    place_thresholds(no_trees, TABLE.to_numpy(), bin_columns(TABLE.to_numpy(), {}, 1).bins)
     ID3Forest(2).fit(TABLE, DIAGNOSES).predict_risk(TABLE)
 
 
