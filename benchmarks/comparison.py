@@ -22,7 +22,7 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import classifier as c
-from benchmarks.measure import generated, show, wdbc
+from benchmarks.measure import cohort_of, generated, show, wdbc
 from classifier.comparison.metrics import METRICS
 from classifier.comparison.protocol import ALGORITHMS, RESAMPLERS, Protocol
 from classifier.comparison.recipe import pipeline_name
@@ -50,10 +50,6 @@ def plain_estimator(algorithm, seed=0):
     if algorithm in ORIGINALS:
         return clone(ORIGINALS[algorithm]).set_params(random_state=seed)
     return ALGORITHMS[algorithm].make(seed)
-
-
-def cohort_of(X, y):
-    return c.Cohort.from_table(pd.DataFrame(X).add_prefix("x").assign(diagnosis=y))
 
 
 def search(X, y, algorithm, resampler, folds, ranker):

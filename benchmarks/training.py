@@ -71,13 +71,16 @@ def shortcuts():
             exact = evaluations()
         pairs = list(zip(quick, exact, strict=True))
         for model in ("logistic", "forest"):
-            gains = np.array([(a.scores - b.scores).loc[model, "auc"] for a, b in pairs])
+            gains, right = np.array(
+                [(a.scores - b.scores).loc[model, ["auc", "accuracy"]] for a, b in pairs]
+            ).T
             moves = np.concatenate(
                 [(a.risks()[f"{model}_risk"] - b.risks()[f"{model}_risk"]).abs() for a, b in pairs]
             )
             print(
                 f"{title}, {model}: AUC {gains.mean():+.4f} on average, from {gains.min():+.4f} to "
-                f"{gains.max():+.4f}; a risk moves by {moves.mean():.5f}, at most "
+                f"{gains.max():+.4f}; accuracy {right.mean():+.4f}; "
+                f"a risk moves by {moves.mean():.5f}, at most "
                 f"{moves.max():.4f}",
                 flush=True,
             )

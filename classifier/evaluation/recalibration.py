@@ -17,10 +17,10 @@ def fit_logistic(
     """
     found, weighted = np.zeros(len(terms)), terms if weights is None else terms * weights
     scores = found @ terms + offset
-    cost = _cost(scores, targets, weights)
+    cost, least = _cost(scores, targets, weights), 1e-12 * np.eye(len(terms))
     for _ in range(100):
         risks = expit(scores)
-        information = (weighted * (risks * (1 - risks))) @ terms.T + 1e-12 * np.eye(len(terms))
+        information = (weighted * (risks * (1 - risks))) @ terms.T + least
         step = np.linalg.solve(information, weighted @ (targets - risks))
         if np.abs(step).max() < 1e-8:
             break

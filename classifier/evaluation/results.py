@@ -128,8 +128,8 @@ class Evaluation:
     @property
     def is_one_model(self) -> bool:
         """Whether the recommended model is the same one throughout, in every fold."""
-        own, usual = (self.predictions[name].log_odds for name in (RECOMMENDED, self.recommended))
-        return np.array_equal(own, usual)
+        own, usual = (self.predictions[name] for name in (RECOMMENDED, self.recommended))
+        return all(map(np.array_equal, own, usual))
 
     @property
     def acting_risk(self) -> float:
@@ -155,13 +155,17 @@ class Evaluation:
     @cached_property
     def by_class(self) -> dict[int, dict[str, dict[str, Estimate]]]:
         """The estimates with each class in turn as the disease; of two, only the disease."""
-        return {
-            disease: {
-                name: measures.all_measures(self.outcomes(name, disease))
-                for name in self.predictions
-            }
-            for disease in ([1] if self.two_groups else range(len(self.classes)))
-        }
+        diseases = [1] if self.two_groups else range(len(self.classes))
+        return {disease: self._measures(disease) for disease in diseases}
+
+    def _measures(self, disease: int) -> dict[str, dict[str, Estimate]]:
+        found: dict[str, dict[str, Estimate]] = {}
+        for name in self.predictions:
+            if name == RECOMMENDED and self.is_one_model and self.recommended in found:
+                found[name] = found[self.recommended]
+            else:
+                found[name] = measures.all_measures(self.outcomes(name, disease))
+        return found
 
     @cached_property
     def contest(self) -> Contest | None:

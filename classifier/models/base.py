@@ -80,7 +80,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _learn_table(self, X: Any, y: Any) -> tuple[Floats, Integers]:
         """Learn the columns and classes. Returns the matrix and each row's index in `classes_`."""
         values = self._learn_columns(X)
-        self.classes_, labels = np.unique(_diagnoses(y, len(values)), return_inverse=True)
+        diagnoses = _diagnoses(y, len(values))
+        self.classes_ = np.unique(diagnoses)
+        labels = self.classes_.searchsorted(diagnoses)
         if self.two_classes_only and len(self.classes_) != 2:
             count = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
             raise InputError(

@@ -92,7 +92,7 @@ def _by_leaps(
         progress(share := np.sqrt((epoch + 1) / len(history)))
     weights[:], ages = state[0], np.log(np.arange(len(history)) + 1)
     measured = np.flatnonzero(~np.isnan(history[:, 0]))
-    for curve in history.T:
+    for curve in history.T[: 4 if descent.validation.n_rows else 2]:
         curve[:] = np.interp(ages, ages[measured], curve[measured])
 
 

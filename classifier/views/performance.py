@@ -5,6 +5,7 @@ import pandas as pd
 
 from classifier.blocks import Block, Bullets, Cards, Figure, Paragraph, SideBySide, Table
 from classifier.charts import evaluation as charts
+from classifier.comparison.recipe import short_name
 from classifier.data.arrays import Integers
 from classifier.data.checks import count_terms
 from classifier.data.classes import disease_name, with_class
@@ -49,7 +50,7 @@ def beside_comparison(evaluation: Evaluation, board: pd.DataFrame, ranked_by: st
     ours = evaluation.estimates[RECOMMENDED]["auc"]
     here = f", against {auc_text(ours.value)} here" if ours.defined else ""
     return (
-        f"On Compare, {quoted(board.index[:1])} ranks first of {len(board)} (AUC "
+        f"On Compare, {quoted([short_name(board.index[0])])} ranks first of {len(board)} (AUC "
         f"{auc_text(board['roc_auc'].iloc[0])}{here}). The two can differ: Compare ranks other "
         f"pipelines by {ranked_by}, on other folds, and the first of many is partly lucky."
     )

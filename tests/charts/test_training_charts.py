@@ -97,7 +97,7 @@ def test_trials_on_small_forests_are_not_passed_off_as_the_forests_error(wdbc_xy
     )
     assert points(figure, f"In use: {forest.max_features_}")[1] == pytest.approx([wrong.mean()])
     assert points(figure, "Tried on small forests")[1] == pytest.approx(
-        c.ID3Forest(15).fit(*wdbc_xy).oob_error_by_m_.tolist()
+        c.ID3Forest(10).fit(*wdbc_xy).oob_error_by_m_.tolist()
     )
 
 

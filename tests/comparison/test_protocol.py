@@ -10,8 +10,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import RFECV
 
 import classifier as c
-from benchmarks.comparison import RANKERS, cohort_of, features_by_fold, plain_comparison
-from benchmarks.measure import generated
+from benchmarks.comparison import RANKERS, features_by_fold, plain_comparison
+from benchmarks.measure import cohort_of, generated
 from classifier.comparison import workers
 from classifier.comparison.fitted import fit_pipeline
 from classifier.comparison.metrics import METRICS

@@ -10,7 +10,7 @@ from classifier import ID3Forest
 def test_trials_are_the_first_trees_and_the_winner_is_grown_in_full(wdbc_xy):
     quick = ID3Forest(quick_search=True).fit(*wdbc_xy)
     pd.testing.assert_series_equal(
-        quick.oob_error_by_m_, ID3Forest(15).fit(*wdbc_xy).oob_error_by_m_
+        quick.oob_error_by_m_, ID3Forest(10).fit(*wdbc_xy).oob_error_by_m_
     )
     assert quick.max_features_ == quick.oob_error_by_m_.idxmin()
     full = ID3Forest(max_features=quick.max_features_, oob_score=True).fit(*wdbc_xy)

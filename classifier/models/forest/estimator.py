@@ -24,7 +24,7 @@ from classifier.models.forest.trees import Planting, Trees
 TREE_ROWS_PER_TASK = 200_000
 ROWS_PER_BLOCK = 1024
 USUAL_SHRINKAGE = 30.0
-TRIAL_TREES, TRIAL_ROWS = 15, 20_000
+TRIAL_TREES, TRIAL_ROWS = 10, 20_000
 
 
 class _Training(NamedTuple):
@@ -61,7 +61,7 @@ class ID3Forest(TableClassifier):
     oob_score : bool
         Measure the out-of-bag error even where M is set.
     quick_search : bool
-        Try the values of M on 15 trees and at most 20,000 rows, and grow only the best in full.
+        Try the values of M on 10 trees and at most 20,000 rows, and grow only the best in full.
         `oob_error_by_m_` then holds the errors of those trials.
 
     Attributes
