@@ -1,7 +1,5 @@
 """The 0/1 terms of categorical features, handled as codes into a table of weights."""
 
-from functools import lru_cache
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -47,9 +45,3 @@ class Indicators:
         """The `chosen` terms as a matrix, shape (rows, chosen)."""
         cells = slots[:, self.owners[chosen]]
         return np.where(cells < len(self.owners), cells == chosen, fills[chosen])
-
-
-@lru_cache(maxsize=8)
-def indicators_of(category_counts: tuple[tuple[int, int], ...]) -> Indicators:
-    """For pairs of a column and its number of categories. One fit asks for the same many times."""
-    return Indicators(dict(category_counts))

@@ -19,7 +19,7 @@ from classifier.models.base import (
 )
 from classifier.models.descent import Rows, descend
 from classifier.models.epochs import Coding
-from classifier.models.indicators import Indicators, indicators_of
+from classifier.models.indicators import Indicators
 
 CURVES = pd.Index(["train_cost", "train_accuracy", "validation_cost", "validation_accuracy"])
 SCALINGS = ("minmax", "standard")
@@ -169,7 +169,7 @@ class GradientLogistic(TableClassifier):
         return continuous.nonzero()[0]
 
     def _indicators(self) -> Indicators:
-        return indicators_of(tuple(self._category_counts().items()))
+        return Indicators(self._category_counts())
 
     def _learn_terms(self, values: Floats, counts: Floats | None) -> None:
         numbers, indicators = values[:, self._continuous()], self._indicators()
@@ -216,7 +216,7 @@ class GradientLogistic(TableClassifier):
 
     def _coded_indicators(self) -> Indicators:
         counts = self._category_counts().items()
-        return indicators_of(tuple(pair for pair in counts if pair[1] > MOST_WRITTEN_OUT))
+        return Indicators({column: size for column, size in counts if size > MOST_WRITTEN_OUT})
 
     def _by_category(self, values: Floats, centred: bool) -> Floats:
         """Each categorical feature's part of the score, shape (rows, categorical features)."""
