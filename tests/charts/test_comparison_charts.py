@@ -40,14 +40,14 @@ def test_the_radar_puts_each_metric_on_its_own_spoke():
     polygon, polar = trace(figure, "SVM"), figure.layout.polar
     assert list(polygon.theta) == [0, 120, 240, 0]
     assert list(polygon.r) == [0.81, 0.83, 0.85, 0.81]
-    assert named(polar.angularaxis, polygon.theta[:3]) == ["Accuracy", "F1", "Precision"]
+    assert named(polar.angularaxis, polygon.theta[:3]) == ["Accuracy", "F1", "Precision (PPV)"]
     assert polar.radialaxis.range == (0, 1)
 
 
 def test_the_heat_map_has_a_row_for_each_pipeline():
     table = cells(charts.metric_map(BOARD))
     assert table.shape == (3, 7)
-    assert table["Recall"].to_dict() == {"LDA": 0.94, "SVM": 0.84, "Dummy": 0.54}
+    assert table["Recall (sensitivity)"].to_dict() == {"LDA": 0.94, "SVM": 0.84, "Dummy": 0.54}
     assert table.loc["SVM", "Balanced accuracy"] == 0.82
 
 
