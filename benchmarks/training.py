@@ -7,6 +7,7 @@ import multiprocessing
 import secrets
 import sys
 import time
+from functools import partial
 from unittest import mock
 
 import numpy as np
@@ -24,16 +25,18 @@ def peer():
     for seed in range(SEED, SEED + 3):
         X, y = generated(100_000, 30, seed)
         cohort, forest = cohort_of(X, y), RandomForestClassifier(n_jobs=-1, random_state=0)
-        times = race(0, ours=lambda: c.train(cohort), intelex=lambda: forest.fit(X, y))  # noqa: B023
+        times = race(0, ours=partial(c.train, cohort), intelex=partial(forest.fit, X, y))
         show("100,000 x 30", times)
 
 
 def growth():
-    X, y = generated(1_000_000, 30, SEED)
-    tenth, whole = cohort_of(X[:100_000], y[:100_000]), cohort_of(X, y)
-    short, start = race(0, tenth=lambda: c.train(tenth))["tenth"], time.perf_counter()
-    c.train(whole)
-    show("a million rows", {"ours": time.perf_counter() - start, "a tenth of them": short})
+    """On several tables, as the forest's time follows the M that each size chooses."""
+    for seed in range(SEED, SEED + 3):
+        X, y = generated(1_000_000, 30, seed)
+        tenth, whole = cohort_of(X[:100_000], y[:100_000]), cohort_of(X, y)
+        short, start = race(0, tenth=partial(c.train, tenth))["tenth"], time.perf_counter()
+        c.train(whole)
+        show("a million rows", {"ours": time.perf_counter() - start, "a tenth of them": short})
 
 
 def eight_columns(rows, as_codes, seed):
