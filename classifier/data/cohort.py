@@ -43,7 +43,8 @@ class Cohort:
     left_out : why each other column is no feature
     leaks : why a column would flatter the models, whether it is left out or `overruled`
     follow_up : with a horizon, the times and events. Label 0 then includes the censored.
-    selected_from : the roles before features were selected by the training rows' diagnoses
+    candidates : the cohort before features were selected by the training rows' diagnoses
+    by_fewest : whether they were selected by `fewest_features`, which a fold can do afresh
     words : the user's own names, which the other fields already use; see `as_filed`
     """
 
@@ -59,7 +60,8 @@ class Cohort:
     left_out: dict[str, str]
     leaks: dict[str, str]
     follow_up: FollowUp | None = None
-    selected_from: Roles | None = None
+    candidates: "Cohort | None" = None
+    by_fewest: bool = False
     words: Words = field(default_factory=Words)
     _as_filed: "Cohort | None" = None
 
@@ -244,7 +246,7 @@ class Cohort:
         """If today's test says yes or no: 1, 0, or -1 where it is unknown."""
         return self.roles.current_calls(self.table)
 
-    def narrowed(self, features: tuple[str, ...]) -> "Cohort":
+    def narrowed(self, features: tuple[str, ...], by_fewest: bool = False) -> "Cohort":
         """The same rows and groups, with only features that were selected on the training rows."""
         categorical = tuple(name for name in self.roles.categorical if name in features)
         dropped = dict.fromkeys(
@@ -255,7 +257,8 @@ class Cohort:
             roles=replace(self.roles, features=features, categorical=categorical),
             features=self.features[list(features)],
             left_out=self.left_out | dropped,
-            selected_from=self.roles,
+            candidates=self,
+            by_fewest=by_fewest,
             _as_filed=self.as_filed,
         )
 

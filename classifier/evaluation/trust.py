@@ -28,13 +28,13 @@ def believability(outcomes: Outcomes, estimates: dict[str, Estimate]) -> Finding
     slope, intercept = estimates["calibration_slope"], estimates["calibration_intercept"]
     if not intercept.defined:
         return Finding("Unknown", intercept.basis)
-    if abs(intercept.value) > INTERCEPT and (intercept.low > 0 or intercept.high < 0):
+    if level := _wrong_level(intercept):
         has_it = (
             f"have the event within {outcomes.follow_up.text}" if outcomes.follow_up else "have it"
         )
         return Finding(
             "No",
-            f"they are too {'low' if intercept.value > 0 else 'high'}, "
+            f"they are {level}, "
             f"{_per_cent(outcomes.risks.mean())} on average where "
             f"{_per_cent(outcomes.prevalence)} {has_it}",
         )
@@ -44,10 +44,8 @@ def believability(outcomes: Outcomes, estimates: dict[str, Estimate]) -> Finding
         return Finding(answer, f"a higher risk does not clearly mean more {more}")
     if not slope.defined:
         return Finding("Unsure", "the patients are too few to check them")
-    if slope.value < SLOPES[0] and slope.high < 1:
-        return Finding("No", "they are too extreme, the high too high and the low too low")
-    if slope.value > SLOPES[1] and slope.low > 1:
-        return Finding("No", "they are too cautious, the high too low and the low too high")
+    if spread := _wrong_spread(slope):
+        return Finding("No", f"they are {spread}")
     curve = curves.calibration(outcomes)
     gap = np.abs(curve["observed"] - curve["predicted"]) @ curve["share"]
     strays = (curve["predicted"] < curve["low"]) | (curve["predicted"] > curve["high"])
@@ -59,6 +57,26 @@ def believability(outcomes: Outcomes, estimates: dict[str, Estimate]) -> Finding
         happened = "the event came" if outcomes.follow_up else "the disease was there"
         return Finding("Yes", f"they match how often {happened}")
     return Finding("Unsure", "no error is clear, but more patients could show one")
+
+
+def clear_error(estimates: dict[str, Estimate]) -> str:
+    """How the risks are wrong beyond chance, as far as saved figures show: "too high", or ""."""
+    level = _wrong_level(estimates["calibration_intercept"])
+    return level or _wrong_spread(estimates["calibration_slope"])
+
+
+def _wrong_level(intercept: Estimate) -> str:
+    if abs(intercept.value) > INTERCEPT and (intercept.low > 0 or intercept.high < 0):
+        return "too low" if intercept.value > 0 else "too high"
+    return ""
+
+
+def _wrong_spread(slope: Estimate) -> str:
+    if slope.value < SLOPES[0] and slope.high < 1:
+        return "too extreme, the high too high and the low too low"
+    if slope.value > SLOPES[1] and slope.low > 1:
+        return "too cautious, the high too low and the low too high"
+    return ""
 
 
 def _per_cent(share: float) -> str:

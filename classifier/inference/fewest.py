@@ -88,7 +88,7 @@ def fewest_features(
     rows : the positions of the only rows to look at, such as those before the test; by default all
     tolerance : how much AUC may be given up
 
-    Example: `cohort.narrowed(fewest_features(cohort, split.before_test).features)`
+    Example: `cohort.narrowed(fewest_features(cohort, split.learning).features, by_fewest=True)`
     """
     require_share(tolerance, "tolerance")
     refuse_selected(cohort)

@@ -103,7 +103,7 @@ def estimate_ratios(
             f"{len(sample.rows):,} are left out for a missing value."
         )
         sample, family = _complete_rows(sample, family)
-    if cohort.selected_from:
+    if cohort.candidates:
         cautions.append(
             "These features were selected by the same patients' diagnoses, so the ratios are too "
             "far from 1 and the p-values too small."

@@ -131,7 +131,7 @@ def find_each(cohort: Cohort, wanted: Iterable[Any]) -> tuple[str, ...]:
 
 
 def refuse_selected(cohort: Cohort) -> None:
-    if cohort.selected_from:
+    if cohort.candidates:
         raise InputError(
             "These features were selected by the same patients' diagnoses, so this analysis "
             "would flatter them. Go back to all features."

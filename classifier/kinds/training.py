@@ -74,6 +74,12 @@ class Settings:
         if not isinstance(self.winner, Recipe | None):
             raise InputError("winner must be what a comparison's `recipe()` gives.")
 
+    def within(self, cohort: Cohort) -> "Settings":
+        """The same, with no more features to draw than the cohort has."""
+        most = len(cohort.roles.features)
+        is_over = isinstance(self.max_features, int) and self.max_features > most
+        return replace(self, max_features=most) if is_over else self
+
 
 @dataclass(frozen=True, eq=False)
 class Trainer:

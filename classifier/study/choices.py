@@ -1,7 +1,7 @@
 """Everything that the user decided. Results follow from this value and the tables alone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from classifier.comparison.recipe import Recipe
 from classifier.data.column_choices import ColumnChoices
@@ -17,15 +17,18 @@ from classifier.study.predictor_choices import PredictorChoices
 
 @dataclass(frozen=True)
 class Adopted:
-    """What was taken over from a comparison, which saw the training rows of one split.
+    """What was taken over from Compare or Predictors, which saw the training rows of one split.
 
     On another split it would have seen test rows, so it holds only under `columns` and `plan`.
+
+    by_fewest : whether the signature is the fewest features, and not a comparison's
     """
 
     columns: ColumnChoices | None
     plan: SplitPlan
     signature: tuple[str, ...] | None = None
     winner: Recipe | None = None
+    by_fewest: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,5 @@ class Choices:
     @property
     def in_force(self) -> Adopted:
         """What was adopted, if it holds for the present columns and split."""
-        nothing = Adopted(self.columns, self.plan)
-        if self.adopted and replace(self.adopted, signature=None, winner=None) == nothing:
-            return self.adopted
-        return nothing
+        adopted, basis = self.adopted, (self.columns, self.plan)
+        return adopted if adopted and (adopted.columns, adopted.plan) == basis else Adopted(*basis)

@@ -31,6 +31,7 @@ class Design(Terms):
 
     class_sizes : of the training rows
     selected_from : the roles before a signature narrowed the features
+    by_fewest : as in `Cohort`
     sketch : recognises the training patients as a group
     final : whether the models were refitted on all patients, so that none is left to test
     long_follow_up : a time that a tenth reach, by which a second table's other unit is noticed
@@ -41,6 +42,7 @@ class Design(Terms):
     plan: SplitPlan
     settings: Settings
     selected_from: Roles | None = None
+    by_fewest: bool = False
     sketch: bytes = b""
     final: bool = False
     long_follow_up: float = 0.0
@@ -54,7 +56,8 @@ class Design(Terms):
             class_sizes=trainer.class_sizes,
             plan=plan,
             settings=settings,
-            selected_from=cohort.selected_from,
+            selected_from=cohort.candidates.roles if cohort.candidates else None,
+            by_fewest=cohort.by_fewest,
             sketch=sketch(trainer.imputer.encode(cohort.matrix), split.before_test),
             final=not len(split.test),
             long_follow_up=long_follow_up(cohort.follow_up.take(split.learning))
@@ -72,13 +75,19 @@ class Design(Terms):
         """The roles under the file's own names, before any signature."""
         return self.filed.roles if self.filed else self.selected_from or self.roles
 
+    @property
+    def allows_folds(self) -> bool:
+        """A comparison's signature has seen the folds' patients, and is too slow to select anew."""
+        return self.by_fewest or not self.selected_from
+
     def trainer(self, table: pd.DataFrame) -> Trainer:
         """The cohort and the split that this design had, from its own table."""
         cohort = Cohort.from_roles(table, self.table_roles).in_words(self.words)
         # Whatever the test rows are, this split was accepted once.
         split = make_split(cohort, replace(self.plan, test_file=True))
-        narrowed = cohort.narrowed(self.roles.features) if self.selected_from else cohort
-        trainer = Trainer(narrowed, split, self.plan.seed)
+        if self.selected_from:
+            cohort = cohort.narrowed(self.roles.features, self.by_fewest)
+        trainer = Trainer(cohort, split, self.plan.seed)
         return trainer.on_everyone() if self.final else trainer
 
 

@@ -143,15 +143,15 @@ class Groundwork:
 
     def trainer(self) -> Trainer:
         """What the models train on."""
-        whole, features = self.whole_trainer(), self.choices.in_force.signature
-        features = tuple(map(whole.cohort.words.name, features or ()))
+        whole, adopted = self.whole_trainer(), self.choices.in_force
+        features = tuple(map(whole.cohort.words.name, adopted.signature or ()))
         if not features or not set(features) <= set(whole.cohort.roles.features):
             return whole
         return self.compute(
             "narrowed",
-            (whole, features),
+            (whole, features, adopted.by_fewest),
             "Selecting the features",
-            lambda _: replace(whole, cohort=whole.cohort.narrowed(features)),
+            lambda _: replace(whole, cohort=whole.cohort.narrowed(features, adopted.by_fewest)),
         )
 
 

@@ -37,8 +37,7 @@ def typical_repeat(evaluation: Evaluation, row: int) -> tuple[int, str]:
 def explain_held_out(
     folds: Folds, row: int, repeat: int, thresholds: Mapping[str, Threshold], progress: Progress
 ) -> Explanation:
-    models = folds.models_without(row, repeat, thresholds, progress)
-    return explain_member(models, folds.cohort, row, "held out")
+    return explain_member(*folds.models_without(row, repeat, thresholds, progress), row, "held out")
 
 
 def explain_external(study: Study, newcomers: Newcomers, row: int) -> Explanation:

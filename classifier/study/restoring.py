@@ -54,6 +54,6 @@ def with_patients(saved: Study, source: Source) -> Opened:
         plan=plan,
         final=design.final,
         settings=replace(design.settings, winner=None),
-        adopted=Adopted(columns, plan, signature, design.settings.winner),
+        adopted=Adopted(columns, plan, signature, design.settings.winner, design.by_fewest),
     )
     return Opened(source, choices, saved)

@@ -38,9 +38,8 @@ class Session(Groundwork):
 
     def settings(self) -> Settings:
         """The settings, with an adopted winner, and no more features to draw than there are."""
-        chosen, most = self.choices.settings, len(self.trainer().cohort.roles.features)
-        if self.source and isinstance(chosen.max_features, int) and chosen.max_features > most:
-            chosen = replace(chosen, max_features=most)
+        chosen, cohort = self.choices.settings, self.trainer().cohort
+        chosen = chosen.within(cohort) if self.source else chosen
         return replace(chosen, winner=self.choices.in_force.winner or chosen.winner)
 
     def kinds(self) -> list[ModelKind]:
@@ -96,7 +95,7 @@ class Session(Groundwork):
         developed, label = self._developed(), "Refitting on all patients"
         final = self.compute("final", developed, label, developed.refitted_on_everyone)
         folds = None
-        if not developed.design.selected_from:  # the models are of use before their figures are in
+        if developed.design.allows_folds:  # the models are of use before their figures are in
             self.start_folds()
             folds = self.folds() if self.has_cross_validated() else None
         return self.compute("carried", (final, folds), None, lambda _: replace(final, folds=folds))

@@ -126,11 +126,11 @@ class Study(Predictor):
         return replace(self.refitted_on_everyone(stage(progress, 0.8, 1)), folds=folds)
 
     def refitted_on_everyone(self, progress: Progress) -> "Study":
-        """`final` before its cross-validation. A signature has none, and keeps its test figures."""
+        """`final` before its cross-validation. If there can be none, the test figures are kept."""
         assert self.trainer
         trainer, design, choices = self.trainer.on_everyone(), self.design, self.record.choices
         fitted = fit_all(trainer, design.settings, progress)
-        kept = [summarise(self.on_test_rows)] if design.selected_from else []
+        kept = [] if design.allows_folds else [summarise(self.on_test_rows)]
         record = Record(replace(choices, final=True), tuple(kept), notes=self.record.notes)
         final = Study.of(trainer, design.plan, design.settings, fitted, record)
         return replace(final.with_thresholds(choices.thresholds), middle_zone=self.middle_zone)
@@ -263,7 +263,7 @@ class Study(Predictor):
 
     def _fit_folds(self, progress: Progress) -> Folds | None:
         cohort, design, choices = self.data()[0], self.design, self.record.choices
-        if cohort.selected_from:
+        if not design.allows_folds:
             return None
         validation = Validation(cohort, choices.folds, design.settings, design.plan.seed)
         return validation.fit(choices.repeats, progress)

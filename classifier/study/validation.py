@@ -114,17 +114,16 @@ class Folds:
 
     def models_without(
         self, row: int, repeat: int, thresholds: Mapping[str, Threshold], progress: Progress
-    ) -> Predictor:
-        """The models that judged a row in one repeat, fitted once more."""
+    ) -> tuple[Predictor, Cohort]:
+        """The models that judged a row in one repeat, fitted once more, and their cohort."""
         held_out = next(fold.rows for fold in self.repeats[repeat] if row in fold.rows)
         learning = np.setdiff1d(self.cohort.usable, held_out)
-        split = with_validation_set_aside(self.cohort, learning, held_out, self.seed)
-        trainer = Trainer(self.cohort, split, self.seed, is_trial=True)
-        fitted = fit_all(trainer, self.settings, progress)
+        trainer, settings = _set_up_fold(self.cohort, learning, held_out, self.settings, self.seed)
+        fitted = fit_all(trainer, settings, progress)
         choice = recommend(fitted, self.cohort.groups)
-        design = Design.of_training(trainer, SplitPlan(seed=self.seed), self.settings)
+        design = Design.of_training(trainer, SplitPlan(seed=self.seed), settings)
         fitted = with_thresholds(fitted, thresholds, choice.model)
-        return Predictor(design, fitted, trainer.imputer, choice)
+        return Predictor(design, fitted, trainer.imputer, choice), trainer.cohort
 
 
 def cross_validate(
@@ -158,9 +157,12 @@ def cross_validate(
 
 def default_effort(cohort: Cohort) -> tuple[int, int]:
     """The number of folds and of repeats that suit the table's size."""
-    return next(
-        (folds, repeats) for cells, folds, repeats in _EFFORT if cohort.features.size <= cells
-    )
+    return next((folds, repeats) for cells, folds, repeats in _EFFORT if _cells(cohort) <= cells)
+
+
+def _cells(cohort: Cohort) -> int:
+    """How many a fold works on."""
+    return (cohort.candidates or cohort).features.size
 
 
 class Validation:
@@ -170,7 +172,7 @@ class Validation:
     """
 
     def __init__(self, cohort: Cohort, folds: int | None, settings: Settings, seed: int) -> None:
-        if cohort.selected_from:
+        if cohort.candidates and not cohort.by_fewest:
             raise InputError(
                 "These features were selected on the training rows, which cross-validation would "
                 "test on, so it would flatter them. Use the test rows or an external file, or go "
@@ -203,13 +205,15 @@ class Validation:
             if fold is None
         ]
         # Folds side by side share the cores best, but large ones would multiply the memory.
-        side_by_side = cohort.features.size <= SIDE_BY_SIDE_CELLS
+        side_by_side = _cells(cohort) <= SIDE_BY_SIDE_CELLS
 
         def fit(task: tuple[int, int], progress: Progress) -> None:
             repeat, number = task
-            split = with_validation_set_aside(cohort, *divisions[repeat][number], seed)
-            trainer = Trainer(cohort, split, seed, 1 if side_by_side else -1, is_trial=True)
-            self._fitted[repeat][number] = _fit_fold(trainer, self.settings, progress)
+            trainer, settings = _set_up_fold(
+                cohort, *divisions[repeat][number], self.settings, seed
+            )
+            trainer = replace(trainer, n_jobs=1 if side_by_side else -1)
+            self._fitted[repeat][number] = _fit_fold(trainer, settings, progress)
 
         left = stage(progress, 1 - len(tasks) / sum(map(len, divisions)), 1)
         with one_blas_thread():
@@ -258,6 +262,19 @@ def current_test(roles: Roles, table: pd.DataFrame, rows: Integers) -> CurrentTe
         return None
     results = roles.current_scores(table), roles.current_calls(table)
     return CurrentTest(roles.current_test, *results).only(rows)
+
+
+def _set_up_fold(
+    cohort: Cohort, learning: Integers, held_out: Integers, settings: Settings, seed: int
+) -> tuple[Trainer, Settings]:
+    """A cohort of the fewest features has them selected afresh, by the fold's training rows."""
+    if whole := cohort.candidates:
+        from classifier.inference import fewest_features  # which would lengthen every launch
+
+        cohort = whole.narrowed(fewest_features(whole, learning, seed=seed).features)
+        settings = settings.within(cohort)
+    split = with_validation_set_aside(cohort, learning, held_out, seed)
+    return Trainer(cohort, split, seed, is_trial=True), settings
 
 
 def _fit_fold(trainer: Trainer, settings: Settings, progress: Progress) -> Fold:

@@ -53,15 +53,16 @@ def predictors(cohort: Cohort) -> list[str]:
         f"The models used {counted(len(roles.features), 'predictor')}: "
         f"{quoted(roles.features, 40)}."
     ]
-    if cohort.selected_from:
+    if cohort.candidates:
         sentences.append(
-            f"They were selected from {len(cohort.selected_from.features):,} candidates, "
+            f"They were selected from {len(cohort.candidates.roles.features):,} candidates, "
             "without the test rows."
         )
     if roles.categorical:
         sentences.append(f"Treated as categories: {quoted(roles.categorical, 40)}.")
-    for reason in dict.fromkeys(cohort.left_out.values()):
-        names = [name for name, why in cohort.left_out.items() if why == reason]
+    left_out = (cohort.candidates or cohort).left_out
+    for reason in dict.fromkeys(left_out.values()):
+        names = [name for name, why in left_out.items() if why == reason]
         sentences.append(f"Excluded ({reason}): {quoted(names, 30)}.")
     for name, reason in cohort.overruled.items():
         sentences.append(

@@ -153,12 +153,17 @@ def _validation(study: Study, summaries: Sequence[Summary]) -> Iterator[str]:
                 f"In {each.title}, stratified by diagnosis, each of the {judged} was judged by "
                 "models that were trained afresh without them."
             )
+            if study.design.by_fewest:
+                yield (
+                    "The predictors, and their number, were selected afresh from all candidates "
+                    "within each fold."
+                )
         elif study.design.final:
             yield (
                 f"The figures for {judged} held out are those of the same kind of model, before "
                 "it was refitted with them."
             )
-    if study.design.selected_from:
+    if not study.design.allows_folds:
         yield (
             "There was no cross-validation, which would have tested on the patients by whom the "
             "predictors were selected."

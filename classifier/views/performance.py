@@ -224,12 +224,17 @@ def _is_censored(trainer: Trainer) -> bool:
 def _needed(trainer: Trainer, sizes: list[int], explained: float) -> SampleSize:
     prevalence = sizes[1] / sum(sizes)
     r_squared = explained * largest_r_squared(prevalence)
-    return minimum_sample_size(count_terms(trainer.cohort), prevalence, r_squared)
+    return minimum_sample_size(_candidate_terms(trainer), prevalence, r_squared)
+
+
+def _candidate_terms(trainer: Trainer) -> int:
+    """Riley counts every candidate, since selecting among them overfits as fitting them does."""
+    return count_terms(trainer.cohort.candidates or trainer.cohort)
 
 
 def sample_size(trainer: Trainer, explained: float) -> list[Block]:
     """A sentence and a table on Riley's minimum, if a model explains that share of the outcome."""
-    sizes, terms = np.array(_sizes(trainer, trainer.split.learning)), count_terms(trainer.cohort)
+    sizes, terms = np.array(_sizes(trainer, trainer.split.learning)), _candidate_terms(trainer)
     prevalence, needed = float(sizes[1] / sizes.sum()), _needed(trainer, sizes.tolist(), explained)
     r_squared = explained * largest_r_squared(prevalence)
     setting, have = f"a prevalence of {prevalence:.0%}", f"{sizes.sum():,} train these models"
@@ -242,10 +247,11 @@ def sample_size(trainer: Trainer, explained: float) -> list[Block]:
         )
     if len(trainer.split.test):
         have += f", of {sum(_sizes(trainer, trainer.cohort.usable)):,} in all"
+    weights = counted(terms, "candidate weight" if trainer.cohort.candidates else "weight")
     sentence = (
         f"{'There are enough' if sizes.sum() >= max(needed) else 'There are too few'} patients for "
         f"features that explain {explained:.0%} of the outcome's variation (Cox-Snell R² "
-        f"{r_squared:.3f}). By Riley's criteria, a regression with {counted(terms, 'weight')} at "
+        f"{r_squared:.3f}). By Riley's criteria, a regression with {weights} at "
         f"{setting} then needs at least {max(needed):,} patients; {have}. A forest usually needs "
         "more."
     )

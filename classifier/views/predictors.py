@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from math import isnan
 from typing import NamedTuple
 
@@ -12,7 +11,6 @@ from classifier.blocks import Block, Figure, Heading, Paragraph, Table
 from classifier.charts.inference import auc_by_features
 from classifier.compute import Progress, unwatched
 from classifier.data.cohort import Cohort
-from classifier.data.preparation import prepare_features
 from classifier.errors import InputError
 from classifier.evaluation.intervals import Estimate
 from classifier.inference import AddedValue, FewestFeatures, added_value
@@ -35,7 +33,8 @@ def analyses(cohort: Cohort, choices: Choices) -> Analyses:
     done = Analyses([], [])
     if not cohort.classes.two_groups:
         return done
-    selected, cohort, seed = selected_here(cohort, choices), _whole(cohort), choices.plan.seed
+    # Selected features would have flattered ratios, so these analyses take all candidates.
+    selected, cohort, seed = cohort.by_fewest, cohort.candidates or cohort, choices.plan.seed
     chosen = choices.predictors.within(cohort)
 
     @contextmanager
@@ -70,12 +69,6 @@ def feature_sets(choices: Choices) -> list[str]:
     return [_describe(trial) for trial in choices.predictors.tried]
 
 
-def selected_here(cohort: Cohort, choices: Choices) -> bool:
-    """Whether the signature in use is the fewest features, and not a comparison's."""
-    trial = Trial("fewest features", tuple(sorted(cohort.roles.features)))
-    return bool(choices.in_force.signature) and trial in choices.predictors.tried
-
-
 def _describe(trial: Trial) -> str:
     names = quoted(trial.features, len(trial.features))
     if trial.purpose in ("odds ratios", "hazard ratios"):
@@ -83,14 +76,6 @@ def _describe(trial: Trial) -> str:
     if trial.purpose == "fewest features":
         return f"The fewest features that did nearly as well in the training rows: {names}."
     return f"The value of adding {names} to {quoted(trial.beyond, len(trial.beyond)) or 'nothing'}."
-
-
-def _whole(cohort: Cohort) -> Cohort:
-    """The cohort as it was before a signature narrowed it, whose ratios would be flattered."""
-    if not (roles := cohort.selected_from):
-        return cohort
-    features = prepare_features(cohort.table, roles).features
-    return replace(cohort, roles=roles, features=features, selected_from=None)
 
 
 # Added value

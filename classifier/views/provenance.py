@@ -11,6 +11,7 @@ from classifier.data.classes import disease_name, with_class
 from classifier.data.population import outside
 from classifier.evaluation.intervals import Estimate
 from classifier.evaluation.results import Evaluation
+from classifier.evaluation.trust import clear_error
 from classifier.phrases import counted, quoted, shorten
 from classifier.study.external import EXTERNAL
 from classifier.study.study import Study
@@ -59,10 +60,12 @@ def about(study: Study, *evaluations: Evaluation) -> list[Block]:
 
 
 def doubt(study: Study, *evaluations: Evaluation) -> str:
-    """What must stand above any risk from an equation that is not shown to work."""
+    """What must stand above any risk from an equation that is not shown to work, or that errs."""
     for each in _judged(study, evaluations)[:1]:
         if _own(study, each)["auc"].low <= 0.5:
             return f"Do not rely on it: it did not clearly beat chance ({_basis(each)})."
+        if error := clear_error(_own(study, each)):
+            return f"Do not take its risks at face value: they were {error} ({_basis(each)})."
     return ""
 
 

@@ -2,9 +2,11 @@ import io
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 import classifier as c
 from classifier.views import predictors
+from classifier.views.document import manuscript
 from tests.inference.tables import noise, patients
 
 VIEW = "predictors view"
@@ -58,6 +60,22 @@ def test_the_fewest_features_are_chosen_without_the_test_rows(user):
     assert "forward selection" in methods[-1]
     assert "The models use this selection" in user.go("predictors").text
     assert "of 11 findings" in user.go("predictors").open(VIEW, "Odds ratios").text
+
+
+@pytest.mark.parametrize("final", [False, True])
+def test_a_study_of_the_fewest_features_is_cross_validated_also_once_reopened(new_user, final):
+    table = diagnosed(patients().join(noise(1, 300, 6).drop(columns="ill")))
+    user = new_user().upload(table).go("predictors").open(VIEW, "Fewest features").click("Use th")
+    user.space.choose(repeats=1, final=final)
+    figures = user.space.cross_validation().scores
+    assert "on all 300 patients" in user.go("evaluate").text
+    assert "select their own features" in user.text
+    study = c.load(io.BytesIO(user.space.to_bytes(with_patients=True)))
+    again = c.cross_validate(study.cohort, 1)
+    assert again.scores.equals(figures)
+    paper = manuscript(study, again).to_html()
+    assert "selected afresh from all candidates" in paper
+    assert "There was no cross-validation" not in paper
 
 
 def test_added_value_starts_from_todays_test(user):

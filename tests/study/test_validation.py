@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from classifier.evaluation.wording import verdict
 from classifier.kinds import KINDS, descent
 from classifier.kinds.training import Trainer
 from classifier.study.learning_curve import learning_curve
+from classifier.study.mistakes import explain_held_out
 from classifier.study.validation import Validation, default_effort
 
 QUICK = c.Settings(epochs=300, trees=40)
@@ -35,6 +38,36 @@ def test_random_labels_give_chance(shape):
 def test_that_leak_test_would_notice_patients_on_both_sides():
     cohort = c.Cohort.from_table(noise(100, 10, 0, 5), patient_id=None)
     assert c.cross_validate(cohort, 1, 5, QUICK).scores.loc["forest", "auc"] > 0.95
+
+
+def on_the_best_of_noise(seed):
+    """Three of 500 features, picked by all the diagnoses, and passed off as the fewest."""
+    cohort = c.Cohort.from_table(noise(80, 500, seed))
+    best = cohort.features.corrwith(pd.Series(cohort.labels)).abs().nlargest(3).index
+    return cohort.narrowed(tuple(best), by_fewest=True)
+
+
+def test_the_fewest_features_are_selected_afresh_in_each_fold():
+    def mean_auc(cohorts):
+        return np.mean([c.cross_validate(each, 1, 5, QUICK).scores["auc"] for each in cohorts])
+
+    cohorts = [on_the_best_of_noise(seed) for seed in range(3)]
+    assert mean_auc(cohorts) == pytest.approx(0.5, abs=0.1)
+    assert mean_auc(replace(each, candidates=None) for each in cohorts) > 0.7  # the leak avoided
+
+
+def test_a_fold_may_select_fewer_features_than_the_forest_was_to_draw():
+    table = noise(90, 6, 0)
+    table["x0"] += 4 * table["diagnosis"]
+    cohort = c.Cohort.from_table(table, features=[f"x{n}" for n in range(6)])
+    cohort, settings = cohort.narrowed(("x0", "x1"), True), replace(QUICK, max_features=2)
+    folds = Validation(cohort, 3, settings, 0).fit(1, unwatched)
+    explanation = explain_held_out(folds, 0, 0, {}, unwatched)
+    models, own = folds.models_without(0, 0, {}, unwatched)
+    assert models.design.roles.features == own.roles.features == ("x0",)
+    assert explanation.lead["risk"] == pytest.approx(
+        folds.evaluate({}).risks()["recommended_risk"][0]
+    )
 
 
 def test_a_held_out_fold_shapes_nothing_that_judges_it(clinic):

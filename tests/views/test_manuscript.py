@@ -20,6 +20,7 @@ from classifier.kinds.training import Trainer
 from classifier.study.model import fit_all
 from classifier.study.study import Study
 from classifier.study.study_file import Record
+from classifier.views.calculator import calculator
 from classifier.views.document import manuscript
 from classifier.views.export import text_rows
 from classifier.views.paper.references import References
@@ -250,6 +251,25 @@ def test_a_signature_is_judged_by_its_test_rows_also_when_final(study):
         assert "and used here: “age” and “sex”" in text
         assert "within each fold" not in text
         assert "that refitting" not in text
+
+
+def test_the_sample_size_counts_the_candidates_of_a_selection(study):
+    def needs(cohort):
+        text = prose(manuscript(c.train(cohort, settings=QUICK)))
+        return re.search(r"with (\d+) .*?needs at least ([\d,]+) patients", text).groups()
+
+    assert needs(study.cohort.narrowed(("age",))) == needs(study.cohort)
+    assert needs(study.cohort)[0] == "3"
+
+
+@pytest.mark.parametrize(("kept", "error"), [("cancer", "too low"), ("healthy", "too high")])
+def test_risks_that_were_clearly_wrong_are_owned_up_to_wherever_they_go(study, kept, error):
+    others = patients(900, 3)
+    enriched = others[(others["diagnosis"] == kept) | (others.index % 6 == 0)]
+    for table, is_off in ((enriched, True), (patients(200, 3), False)):
+        external = study.validate(table)
+        assert (f"But its risks were {error}." in prose(manuscript(study, external))) == is_off
+        assert (f"at face value: they were {error} (" in calculator(study, external)) == is_off
 
 
 def test_a_comparison_and_its_winner_are_in_the_supplement(study):

@@ -85,7 +85,7 @@ def show_fewest(space: Workspace, cohort: Cohort) -> None:
     )
     show.text(fewest.sentence)
     if fewest.is_smaller:
-        _offer_to_use(space, fewest.features, bool(len(trainer.split.test)))
+        _offer_to_use(space, fewest.features)
     show.blocks(predictors.fewest_section(fewest), "fewest")
     show.note(
         f"This looks only at the {counted(len(rows), 'training row')}. "
@@ -94,17 +94,12 @@ def show_fewest(space: Workspace, cohort: Cohort) -> None:
     show.table_downloads("fewest features", lambda: predictors.fewest_spreadsheet(fewest))
 
 
-def _offer_to_use(space: Workspace, features: tuple[str, ...], testable: bool) -> None:
+def _offer_to_use(space: Workspace, features: tuple[str, ...]) -> None:
     label = "Use this feature" if len(features) == 1 else f"Use these {len(features)} features"
-    if space.trainer().cohort.roles.features == features:
+    cohort = space.trainer().cohort
+    if cohort.by_fewest and cohort.roles.features == features:
         show.note("The models use this selection. The Train page has the way back to all features.")
-    elif not testable:
-        st.button(label, disabled=True)
-        show.note("No patients are held out, so models on this selection could not be tested.")
-    else:
-        line = st.container(horizontal=True, vertical_alignment="center")
-        if line.button(label, type="primary"):
-            space.choose(adopted=replace(space.choices.in_force, signature=features))
-            record(space, Trial("fewest features", features))
-            st.switch_page("pages/train.py")
-        line.caption("The models are then judged on the test patients, and not cross-validated.")
+    elif st.button(label, type="primary"):
+        space.choose(adopted=replace(space.choices.in_force, signature=features, by_fewest=True))
+        record(space, Trial("fewest features", features))
+        st.switch_page("pages/train.py")

@@ -45,11 +45,11 @@ class Judged(NamedTuple):
 def choose_way(study: Study) -> str:
     """Cross-validation at first, unless the user has a test set or a signature rules it out."""
     design = study.design
-    if not study.cohort or (design.final and design.selected_from):
+    if not study.cohort or (design.final and not design.allows_folds):
         ways = [SAVED, EXTERNAL]
     elif design.final:
         ways = [CROSS_VALIDATION, EXTERNAL]
-    elif design.plan.first_rows is not None or design.selected_from:
+    elif design.plan.first_rows is not None or not design.allows_folds:
         ways = [TEST_ROWS, CROSS_VALIDATION, EXTERNAL]
     else:
         ways = [CROSS_VALIDATION, TEST_ROWS, EXTERNAL]
@@ -128,6 +128,8 @@ def _cross_validation(space: Workspace, study: Study, status: DeltaGenerator) ->
         f"{evaluation.title} of these settings on all {counted(evaluation.n_patients, 'patient')}: "
         "each is judged by models trained afresh without them."
     )
+    if cohort.by_fewest:
+        note += " Those select their own features, too."
     if space.repeats() < 5 and space.choices.repeats is None:
         note += " That is fewer than the usual 5 × 10, because the table is large."
     open_row = partial(_open_held_out, space, study, folds, evaluation)

@@ -28,7 +28,7 @@ def show_sample_size(space: Workspace) -> None:
             "fewer patients.",
         )
         show.blocks(performance.sample_size(trainer, explained), "sample size")
-    if cohort.selected_from:
+    if cohort.candidates:
         show.note("There is no learning curve for features that were selected on these same rows.")
         return
     curve = space.compute(

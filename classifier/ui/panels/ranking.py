@@ -88,7 +88,9 @@ def _show_signature(space: Workspace, comparison: Comparison) -> None:
     show.text(words.signature_sentence(comparison))
     if comparison.signature:
         label = "Train the models on these features"
-        _offer_to_adopt(space, comparison, label, "train", signature=comparison.signature)
+        _offer_to_adopt(
+            space, comparison, label, "train", signature=comparison.signature, by_fewest=False
+        )
     if len(comparison.selection):
         show.chart(
             charts.selection(comparison.selection),

@@ -151,8 +151,8 @@ def _offer_page(
 
 
 def _may_cross_validate(study: Study) -> bool:
-    """A final study always has been, and features that were selected must not be."""
-    return bool(study.cohort and not (study.cohort.selected_from or study.design.final))
+    """A final study always has been, and a comparison's signature must not be."""
+    return bool(study.cohort) and study.design.allows_folds and not study.design.final
 
 
 def _evaluations(space: Workspace) -> list[Evaluation]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from classifier.blocks import Block, Bullets, Heading, Labelled, Paragraph, ToWrite
 from classifier.data.description import censoring_means
 from classifier.evaluation import findings
+from classifier.evaluation.trust import clear_error
 from classifier.phrases import counted, listed, quoted
 from classifier.study.external import TEST_ROWS
 from classifier.study.study import Study
@@ -79,22 +80,27 @@ def _target(study: Study) -> str:
 
 def _aim(study: Study) -> str:
     features = counted(len(study.design.roles.features), "predictor")
+    if candidates := study.design.selected_from:
+        features += f", selected from {len(candidates.features):,} candidates"
     return f"develop and validate a model that predicts {_target(study)} from {features}"
 
 
 def _conclusions(evidence: Evidence) -> Iterator[str]:
     if evidence.summaries:
         first, lead = evidence.summaries[0], evidence.lead
-        where, auc = setting(first.title), evidence.estimates(first)["auc"]
+        where, estimates = setting(first.title), evidence.estimates(first)
+        auc = estimates["auc"]
         if lead and lead.title == first.title:
             shown = auc.defined and not findings.is_useless(lead)
         else:  # only its figures were kept, and a mean AUC over many classes has no interval
-            balanced = evidence.estimates(first)["balanced_accuracy"]
+            balanced = estimates["balanced_accuracy"]
             shown = auc.low > 0.5 or balanced.low > 1 / len(evidence.study.design.classes.names)
         if not shown:
             yield f"The model was not shown to tell the classes apart better than chance {where}."
         else:
             yield f"The model told the classes apart better than chance {where}."
+            if evidence.study.design.classes.two_groups and (error := clear_error(estimates)):
+                yield f"But its risks were {error}."
     yield from _leaks(evidence.study)
     if not evidence.is_external:
         yield "It needs external validation before any clinical use."

@@ -96,7 +96,7 @@ def table_one(study: Study) -> Iterator[Block]:
             note += " In these, the others are weighted to stand for the censored."
     elif len(cohort.classes.names) > MOST_CLASSES:
         cells = cells.filter(regex="^(All|Missing)")
-    if cohort.selected_from:
+    if cohort.candidates:
         note += " The predictors were selected on most of these patients, which widens differences."
     caption = f"The patients analysed, and their values of {which}"
     yield Table(cells, "Predictor", caption)
