@@ -118,10 +118,10 @@ class Folds:
         """The models that judged a row in one repeat, fitted once more, and their cohort."""
         held_out = next(fold.rows for fold in self.repeats[repeat] if row in fold.rows)
         learning = np.setdiff1d(self.cohort.usable, held_out)
-        trainer, settings = _set_up_fold(self.cohort, learning, held_out, self.settings, self.seed)
-        fitted = fit_all(trainer, settings, progress)
+        trainer = _fold_trainer(self.cohort, learning, held_out, self.seed, progress)
+        fitted = _fit_models(trainer, self.settings, progress)
         choice = recommend(fitted, self.cohort.groups)
-        design = Design.of_training(trainer, SplitPlan(seed=self.seed), settings)
+        design = Design.of_training(trainer, SplitPlan(seed=self.seed), self.settings)
         fitted = with_thresholds(fitted, thresholds, choice.model)
         return Predictor(design, fitted, trainer.imputer, choice), trainer.cohort
 
@@ -209,11 +209,9 @@ class Validation:
 
         def fit(task: tuple[int, int], progress: Progress) -> None:
             repeat, number = task
-            trainer, settings = _set_up_fold(
-                cohort, *divisions[repeat][number], self.settings, seed
-            )
+            trainer = _fold_trainer(cohort, *divisions[repeat][number], seed, progress)
             trainer = replace(trainer, n_jobs=1 if side_by_side else -1)
-            self._fitted[repeat][number] = _fit_fold(trainer, settings, progress)
+            self._fitted[repeat][number] = _fit_fold(trainer, self.settings, progress)
 
         left = stage(progress, 1 - len(tasks) / sum(map(len, divisions)), 1)
         with one_blas_thread():
@@ -264,21 +262,27 @@ def current_test(roles: Roles, table: pd.DataFrame, rows: Integers) -> CurrentTe
     return CurrentTest(roles.current_test, *results).only(rows)
 
 
-def _set_up_fold(
-    cohort: Cohort, learning: Integers, held_out: Integers, settings: Settings, seed: int
-) -> tuple[Trainer, Settings]:
+def _fold_trainer(
+    cohort: Cohort, learning: Integers, held_out: Integers, seed: int, progress: Progress
+) -> Trainer:
     """A cohort of the fewest features has them selected afresh, by the fold's training rows."""
     if whole := cohort.candidates:
         from classifier.inference import fewest_features  # which would lengthen every launch
 
-        cohort = whole.narrowed(fewest_features(whole, learning, seed=seed).features)
-        settings = settings.within(cohort)
+        fewest = fewest_features(whole, learning, seed=seed, progress=stage(progress, 0, 0))
+        cohort = whole.narrowed(fewest.features)
     split = with_validation_set_aside(cohort, learning, held_out, seed)
-    return Trainer(cohort, split, seed, is_trial=True), settings
+    return Trainer(cohort, split, seed, is_trial=True)
+
+
+def _fit_models(trainer: Trainer, settings: Settings, progress: Progress) -> dict[str, FittedModel]:
+    """A fold may have selected fewer features than the forest was set to draw."""
+    cohort = trainer.cohort
+    return fit_all(trainer, settings.within(cohort) if cohort.candidates else settings, progress)
 
 
 def _fit_fold(trainer: Trainer, settings: Settings, progress: Progress) -> Fold:
-    models, held_out = fit_all(trainer, settings, progress), trainer.data(trainer.split.test)[0]
+    models, held_out = _fit_models(trainer, settings, progress), trainer.data(trainer.split.test)[0]
     if trainer.cohort.roles.categorical or np.isnan(held_out.values).any():
         outputs = Averager(models, trainer.imputer, trainer.class_sizes).outputs(held_out)
     else:  # which spares fitting the imputer
