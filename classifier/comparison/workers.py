@@ -8,6 +8,8 @@ import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
+from functools import partial
+from operator import attrgetter, length_hint
 from typing import Any
 
 import joblib
@@ -33,14 +35,18 @@ _LOST = (
 class _Pool:
     """loky's processes. Only its private parts show whether the thread that manages them lives."""
 
-    def __init__(self) -> None:
+    def __init__(self, size: int) -> None:
+        self.size = size
         self._loky = ProcessPoolExecutor(
-            thread_count(-1),
+            size,
             timeout=IDLE_SECONDS,
             initializer=_settle_in,
             env={"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
         )
         self._lock = threading.RLock()
+        self._ends = self._loky._call_queue._reader, self._loky._result_queue._writer
+        for end in self._ends:  # loky's threads close them too, and at the same moment
+            end.close = partial(_in_turn, threading.Lock(), end.close)
 
     def submit(self, work: Callable[[], Any]) -> Future[Any]:
         with self._lock:
@@ -54,12 +60,12 @@ class _Pool:
         """End the processes, and free every thread that waits for them and holds their rows."""
         with self._lock:
             loky, is_unmanaged = self._loky, self._is_unmanaged()
-            tasks, results = loky._call_queue, loky._result_queue
+            tasks = loky._call_queue
             for worker in list(loky._processes.values()):
                 worker.terminate()
             loky.shutdown(wait=False)
-        tasks._reader.close()  # or a message that is half sent would be waited on for ever
-        results._writer.close()
+        for end in self._ends:
+            end.close()  # or a message that is half sent would be waited on for ever
         if is_unmanaged:
             tasks.close()
             while loky._pending_work_items:
@@ -71,7 +77,13 @@ class _Pool:
             return manager is not None and not manager.is_alive()
 
 
-_idle_pools: list[_Pool] = []
+def _in_turn(lock: threading.Lock, act: Callable[[], None]) -> None:
+    with lock:
+        act()
+
+
+_idle_pools: list[_Pool] = []  # the latest to be used is last
+_IDLE_LOCK = threading.Lock()
 
 
 class _OwnProcesses(joblib.ParallelBackendBase):  # type: ignore[misc]
@@ -117,7 +129,8 @@ def run_in_order(
         except BaseException as error:
             results.put(error)
 
-    with _cluster() if os.environ.get(SCHEDULER) else _processes() as (backend, is_broken):
+    size = min(length_hint(tasks, thread_count(-1)), thread_count(-1))
+    with _cluster() if os.environ.get(SCHEDULER) else _processes(size) as (backend, is_broken):
         threading.Thread(target=collect, args=(backend,), name="collector", daemon=True).start()
         while True:
             check()
@@ -139,41 +152,50 @@ def run_in_order(
 def start_workers(prepare: Callable[[], None]) -> None:
     """Have this machine's workers call `prepare`, without waiting for them."""
     if not os.environ.get(SCHEDULER):
-        pool = _take_pool()
+        pool = _take_pool(thread_count(-1))
         with suppress(BrokenExecutor):  # then the next to take it starts another
-            for _ in range(thread_count(-1)):
+            for _ in range(pool.size):
                 pool.submit(prepare)
         _put_back(pool)
 
 
 def stop_idle_workers() -> None:
     """For the end of a child process, which would otherwise wait for them."""
-    while _idle_pools:
-        _idle_pools.pop().kill()
+    _keep_idle(0)
 
 
-def _take_pool() -> _Pool:
+def _take_pool(size: int) -> _Pool:
+    """The smallest idle pool that is large enough, or a new one."""
     # loky replaces such a worker. As an error, its warning would end the thread that does so.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
-    with suppress(IndexError):
-        while (pool := _idle_pools.pop()).is_broken():
-            pool.kill()
-        return pool
-    return _Pool()
+    with _IDLE_LOCK:
+        for pool in sorted(_idle_pools, key=attrgetter("size")):
+            if pool.size >= size:
+                _idle_pools.remove(pool)
+                if not pool.is_broken():
+                    return pool
+                pool.kill()
+    return _Pool(size)
 
 
 def _put_back(pool: _Pool) -> None:
-    """One idle pool is enough. Each worker of another would hold some hundred megabytes."""
-    _idle_pools.append(pool)
-    with suppress(IndexError):
-        _idle_pools.pop(-2).kill()
+    """A worker holds some hundred megabytes. Keep a comparison's, and one for each other fold."""
+    with _IDLE_LOCK:
+        _idle_pools.append(pool)
+    _keep_idle(2 * thread_count(-1) - 1)
+
+
+def _keep_idle(most_workers: int) -> None:
+    with _IDLE_LOCK:
+        while sum(pool.size for pool in _idle_pools) > most_workers:
+            _idle_pools.pop(0).kill()
 
 
 @contextmanager
-def _processes() -> Iterator[Backend]:
-    pool = _take_pool()
+def _processes(size: int) -> Iterator[Backend]:
+    pool = _take_pool(size)
     try:
-        yield {"backend": _OwnProcesses(pool), "n_jobs": thread_count(-1)}, pool.is_broken
+        yield {"backend": _OwnProcesses(pool), "n_jobs": pool.size}, pool.is_broken
     except BaseException:
         pool.kill()
         raise

@@ -4,6 +4,9 @@ import os
 import signal
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.connection import Connection
+from operator import call
 
 import psutil
 import pytest
@@ -11,6 +14,7 @@ from joblib.externals.loky import process_executor
 
 import classifier as c
 from classifier.comparison import workers
+from classifier.compute import thread_count
 from tests.browser.driver import until
 
 
@@ -62,12 +66,36 @@ def test_work_that_arrives_as_idle_workers_leave_is_still_done(monkeypatch):
 
 
 def test_of_two_runs_at_once_only_the_last_to_end_keeps_its_workers():
-    first = workers.run_in_order(lambda _: os.getpid(), [0], lambda: None)
+    first = workers.run_in_order(lambda _: os.getpid(), range(999), lambda: None)
     its_worker = psutil.Process(next(first))
-    other = psutil.Process(run(lambda _: os.getpid(), [0])[0])
-    assert list(first) == []
+    other = psutil.Process(run(lambda _: os.getpid(), range(999))[0])
+    assert len(list(first)) == 998
     until(lambda: not other.is_running())
     assert its_worker.is_running()
+
+
+def test_single_fits_side_by_side_start_one_worker_each_and_keep_it():
+    def fit(_):
+        return run(lambda _: os.getpid(), [0])[0]
+
+    with ThreadPoolExecutor(cores := thread_count(-1)) as folds:
+        used = set(folds.map(fit, range(10 * cores)))
+    assert len(used) <= cores
+    assert sum(pool.size for pool in workers._idle_pools) == len(used)
+
+
+def test_a_pipe_that_two_threads_close_at_once_is_closed_once(monkeypatch):
+    pool, closed, close = workers._Pool(1), [], Connection._close
+
+    def slowly(end):
+        closed.append(end)
+        time.sleep(0.05)  # leaves the other thread its chance
+        close(end)
+
+    monkeypatch.setattr(Connection, "_close", slowly)
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(call, [pool._loky._result_queue._writer.close, pool.kill]))
+    assert len(closed) == len(set(closed)) >= 2
 
 
 def test_a_worker_that_dies_at_work_is_explained_and_the_next_run_succeeds():
