@@ -94,7 +94,7 @@ def test_a_pipe_that_two_threads_close_at_once_is_closed_once(monkeypatch):
 
     monkeypatch.setattr(Connection, "_close", slowly)
     with ThreadPoolExecutor(2) as threads:
-        list(threads.map(call, [pool._loky._result_queue._writer.close, pool.kill]))
+        list(threads.map(call, [pool._loky._call_queue._reader.close, pool.kill]))
     assert len(closed) == len(set(closed)) >= 2
 
 
