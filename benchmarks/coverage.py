@@ -1,6 +1,7 @@
 """How often the 95% intervals hold the truth, in a seeded simulation.
 
-`python -m benchmarks.coverage held_out` is for test rows. `cross_validated` takes twenty minutes.
+`python -m benchmarks.coverage held_out` is for test rows. `cross_validated` and `selected`, which
+is for the fewest features, take some minutes.
 """
 
 import sys
@@ -10,6 +11,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 import classifier as c
+from classifier.data.split import make_split
 from classifier.evaluation.measures import all_measures
 from classifier.evaluation.outcomes import Outcomes
 
@@ -33,7 +35,10 @@ TABLES = {
     "400, rare": (400, 6, 0.8, -3.7),
     "1000, noise": (1000, 6, 0, -0.8),
     "1000": (1000, 6, 1, -0.7),
+    "90 x 1000": (90, 1000, 2, 0),
+    "150 x 300": (150, 300, 1, -0.5),
 }
+FOR_SELECTING = ("100 x 30", "200, strong", "90 x 1000", "150 x 300")
 LIGHT = c.Settings(learning_rate=1, epochs=100, scaling="standard", trees=40, max_features="sqrt")
 OTHERS = 20
 
@@ -66,7 +71,7 @@ def held_out():
     print((100 * pd.DataFrame(columns)).round(1).to_string())
 
 
-def trial(title, seed, repeats=None, folds=None):
+def trial(title, seed, repeats=None, folds=None, selects=False):
     """A cross-validation, and how the models fitted to all of its patients do on many others."""
     size, width, weight, intercept = TABLES[title]
     random = np.random.default_rng([seed, list(TABLES).index(title)])
@@ -75,6 +80,11 @@ def trial(title, seed, repeats=None, folds=None):
     table = pd.DataFrame(values).add_prefix("x")
     table["diagnosis"] = (random.random(len(risks)) < risks) * 1
     cohort = c.Cohort.from_table(table[:size], "diagnosis")
+    if selects:
+        fewest = c.fewest_features(cohort, make_split(cohort, c.SplitPlan()).learning)
+        if not fewest.is_smaller:  # so the page offers none
+            return None, {}
+        cohort = cohort.narrowed(fewest.features, by_fewest=True)
     study = c.train(cohort, settings=LIGHT).refitted_on_everyone(lambda _: None)
     verdicts = study.predict(table[size:][list(cohort.roles.features)])
     verdicts["recommended"] = verdicts[study.recommended]
@@ -91,11 +101,11 @@ def trial(title, seed, repeats=None, folds=None):
     return c.cross_validate(cohort, repeats, folds, LIGHT), truths
 
 
-def cross_validated(trials=100):
+def cross_validated(titles=tuple(TABLES)[:8], trials=100, **options):
     found = {}
-    for title in TABLES:
+    for title in titles:
         for seed in range(trials):
-            result, truths = trial(title, seed)
+            result, truths = trial(title, seed, **options)
             for name, truth in truths.items():
                 found[title, name, seed] = covered(result.estimates[name], truth)
     table = 100 * pd.DataFrame(found).T
@@ -103,6 +113,10 @@ def cross_validated(trials=100):
         print(table.groupby(level=level, sort=False).mean().T.round(1).to_string(), end="\n\n")
 
 
+def selected():
+    cross_validated(FOR_SELECTING, 40, repeats=2, folds=5, selects=True)
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["held_out", "cross_validated"]:
+    for part in sys.argv[1:] or ["held_out", "cross_validated", "selected"]:
         globals()[part]()

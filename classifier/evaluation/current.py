@@ -60,6 +60,7 @@ def contest(test: CurrentTest, model: Outcomes, risk: float) -> Contest | None:
         log_odds=known.scores[np.newaxis],
         folds=np.zeros((1, len(rows)), np.intp),
         widening=1.0,
+        selection=1.0,
     )
     lacks = "a score has no cutoff and no risk" if known.calls is None else "it gives no risk"
     estimates = dict.fromkeys(MEASURES, Estimate(basis=lacks)) | {"auc": measures.auc(outcomes)}

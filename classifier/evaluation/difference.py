@@ -46,7 +46,7 @@ def in_auc(*pairs: tuple[Outcomes, Outcomes]) -> Difference:
         if (part := influences(gains, first.diseased, first.patients, first.weights)) is not None:
             rows = first.diseased & ~np.isnan(gains)
             aucs.append([each.mean(each.placements, rows) for each in (first, second)])
-            parts.append(part * sqrt(_widening(first, second)))
+            parts.append(part * sqrt(_widening(first, second) * first.selection))
     if not parts:
         return Difference()
     totals = np.bincount(pairs[0][0].patients, np.mean(parts, axis=0))

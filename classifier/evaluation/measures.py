@@ -206,7 +206,7 @@ def _brier(outcomes: Outcomes) -> Estimate:
     errors = ((outcomes.risks - outcomes.diseased) ** 2).mean(axis=0)
     value, basis = outcomes.mean(errors), _both_counts(outcomes)
     error = patient_error(outcomes.influences(errors - value)[0] / len(errors), outcomes.patients)
-    error *= sqrt(outcomes.risk_widening)
+    error *= sqrt(outcomes.risk_widening * outcomes.selection)
     size = outcomes.independent(np.ones(len(errors)))
     if not (error and 0 < value < 1):
         return wilson(value, size, basis)

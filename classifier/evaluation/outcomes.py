@@ -19,6 +19,7 @@ class Outcomes:
 
     widening : by how much refitting in each fold multiplies the variance of a measure
     follow_up : of these rows. The censored are not `diseased`, so count rows only by `weights`.
+    selection : by how much selecting features in each fold multiplies every variance
     """
 
     diseased: Mask
@@ -28,6 +29,7 @@ class Outcomes:
     folds: Integers
     widening: float = 1.0
     follow_up: FollowUp | None = None
+    selection: float = 1.0
 
     @cached_property
     def weights(self) -> Floats:
@@ -82,11 +84,12 @@ class Outcomes:
             self.folds[:, rows],
             self.widening,
             self.follow_up.take(rows) if self.follow_up else None,
+            self.selection,
         )
 
     def independent(self, rows: Mask | Floats) -> float:
         """How many independent patients these rows are worth."""
-        return effective_size(rows * self.weights, self.patients)
+        return effective_size(rows * self.weights, self.patients) / self.selection
 
     def size(self, rows: Mask | Floats) -> float:
         """How many they are worth to a share. Repeats average out most of what refitting adds."""
@@ -109,10 +112,11 @@ class Outcomes:
         actual = (self.influences(residuals) ** 2).sum()
         return float(assumed / actual) if actual > 1e-9 else 1.0
 
-    def refitted(self) -> "Outcomes":
+    def refitted(self, selects: bool = False) -> "Outcomes":
         """The same, with the widening that cross-validation calls for."""
         sizes = self.independent(self.diseased), self.independent(self.healthy)
-        return replace(self, widening=refitting.widening(self.auc, *sizes))
+        selection = refitting.FOR_SELECTION if selects else 1.0
+        return replace(self, widening=refitting.widening(self.auc, *sizes), selection=selection)
 
     @property
     def risk_widening(self) -> float:

@@ -32,7 +32,7 @@ def harrells_c(outcomes: Outcomes, follow_up: FollowUp) -> Estimate:
     if error < 1e-12:  # Every pair went the same way, which does not make the figure sure.
         sizes = outcomes.independent(events), max(outcomes.independent(~events), 1)
         return Estimate(value, *auc_interval(value, *sizes, outcomes.widening), basis)
-    reach = Z * error * sqrt(outcomes.widening) / (value * (1 - value))
+    reach = Z * error * sqrt(outcomes.widening * outcomes.selection) / (value * (1 - value))
     low, high = expit(logit(value) + np.array([-reach, reach])).tolist()
     return Estimate(value, low, high, basis)
 

@@ -20,6 +20,8 @@ BY_LUCK, HALFWAY = 2.0, 5.0
 LEAST_FOR_RISKS, FOR_INTERCEPT = 1.5, 1.25
 # With more widening, the final model's calibration slope can lie anywhere.
 MOST_FOR_SLOPE = 1.7
+# The final model's selection of features may be luckier than the folds', or less so.
+FOR_SELECTION = 1.6
 
 
 def widening(auc: float, n_diseased: float, n_healthy: float) -> float:

@@ -59,6 +59,7 @@ class Evaluation:
     current : today's test on these rows, if there is one
     follow_up : of these rows, with a horizon. `truth` is 0 for the censored; `states` is not.
     features : the prepared features of the table that was evaluated, unless it was in folds
+    selects : whether each fold selected its own features
 
     Example
     -------
@@ -79,6 +80,7 @@ class Evaluation:
     current: CurrentTest | None = None
     follow_up: FollowUp | None = None
     features: pd.DataFrame | None = None
+    selects: bool = False
 
     def __repr__(self) -> str:
         return f"<Evaluation: {self.title}, {self.n_patients:,} patients>"
@@ -187,7 +189,7 @@ class Evaluation:
                 follow_up=self.follow_up,
             )
             if self.cross_validated and model != BASELINE:
-                made = made.refitted()
+                made = made.refitted(self.selects)
             self._outcomes[model, disease] = made
         return self._outcomes[model, disease]
 

@@ -110,6 +110,7 @@ class Folds:
             acting_risk(with_thresholds(self.repeats[0][0].models, thresholds, usual)[usual]),
             current_test(cohort.roles, cohort.table, rows),
             follow_up,
+            selects=cohort.by_fewest,
         )
 
     def models_without(

@@ -10,6 +10,7 @@ from classifier.blocks import Block, Heading, Paragraph, ToWrite
 from classifier.data.cohort import Cohort
 from classifier.data.split import INNER_FOLDS
 from classifier.evaluation import wording
+from classifier.evaluation.refitting import FOR_SELECTION
 from classifier.phrases import counted, listed, quoted, risk_text, the
 from classifier.study.external import EXTERNAL, TEST_ROWS
 from classifier.study.study import Study
@@ -156,7 +157,7 @@ def _validation(study: Study, summaries: Sequence[Summary]) -> Iterator[str]:
             if study.design.by_fewest:
                 yield (
                     "The predictors, and their number, were selected afresh from all candidates "
-                    "within each fold."
+                    f"within each fold, for which variances were multiplied by {FOR_SELECTION}."
                 )
         elif study.design.final:
             yield (

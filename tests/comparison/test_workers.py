@@ -5,6 +5,7 @@ import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from operator import call
 
@@ -86,16 +87,19 @@ def test_single_fits_side_by_side_start_one_worker_each_and_keep_it():
 
 def test_a_pipe_that_two_threads_close_at_once_is_closed_once(monkeypatch):
     pool, closed, close = workers._Pool(1), [], Connection._close
+    reader, both_inside = pool._loky._call_queue._reader, threading.Barrier(2, timeout=1)
 
-    def slowly(end):
-        closed.append(end)
-        time.sleep(0.05)  # leaves the other thread its chance
+    def once_the_other_thread_had_its_chance(end):
+        if end is reader:
+            closed.append(end)
+            with suppress(threading.BrokenBarrierError):
+                both_inside.wait()
         close(end)
 
-    monkeypatch.setattr(Connection, "_close", slowly)
+    monkeypatch.setattr(Connection, "_close", once_the_other_thread_had_its_chance)
     with ThreadPoolExecutor(2) as threads:
-        list(threads.map(call, [pool._loky._call_queue._reader.close, pool.kill]))
-    assert len(closed) == len(set(closed)) >= 2
+        list(threads.map(call, [reader.close, pool.kill]))
+    assert closed == [reader]
 
 
 def test_a_worker_that_dies_at_work_is_explained_and_the_next_run_succeeds():

@@ -56,6 +56,16 @@ def test_the_fewest_features_are_selected_afresh_in_each_fold():
     assert mean_auc(replace(each, candidates=None) for each in cohorts) > 0.7  # the leak avoided
 
 
+def test_the_luck_of_a_selection_widens_every_interval():
+    selected = c.cross_validate(on_the_best_of_noise(0), 1, 5, QUICK)
+    wide, plain = (
+        each.estimates["logistic"] for each in (selected, replace(selected, selects=False))
+    )
+    for key in ("auc", "sensitivity", "specificity", "accuracy", "brier"):
+        assert wide[key].value == plain[key].value
+        assert 1.1 < (wide[key].high - wide[key].low) / (plain[key].high - plain[key].low) < 1.5
+
+
 def test_a_fold_may_select_fewer_features_than_the_forest_was_to_draw():
     table = noise(90, 6, 0)
     table["x0"] += 4 * table["diagnosis"]
