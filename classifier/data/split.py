@@ -113,6 +113,12 @@ def make_split(cohort: Cohort, plan: SplitPlan) -> Split:
     )
     for rows in (train, validation, test):
         _require_all_classes(cohort, rows)
+    if not np.ptp(cohort.groups[train]):
+        raise InputError(
+            "Keeping each patient or group together leaves only one to train on, so the risks "
+            "could not be checked on another. Choose a finer grouping or smaller validation and "
+            "test shares, or use one group as a separate test file."
+        )
     return Split(train, validation, test, train)
 
 

@@ -35,6 +35,17 @@ def test_random_labels_give_chance(shape):
     assert np.abs(np.mean(aucs, axis=0) - 0.5).max() < 0.09
 
 
+@pytest.mark.parametrize("n_centres", [3, 4])
+def test_a_few_centres_train_or_are_refused_with_the_cause(clinic, n_centres):
+    table = clinic.assign(centre=[f"H{row % n_centres}" for row in range(len(clinic))])
+    cohort = c.Cohort.from_table(table, group="centre")
+    if n_centres == 3:
+        with pytest.raises(c.InputError, match="leaves only one to train on"):
+            c.train(cohort, settings=QUICK)
+    else:
+        assert c.train(cohort, settings=QUICK).on_test_rows.scores.loc["equation", "auc"] > 0.6
+
+
 def test_that_leak_test_would_notice_patients_on_both_sides():
     cohort = c.Cohort.from_table(noise(100, 10, 0, 5), patient_id=None)
     assert c.cross_validate(cohort, 1, 5, QUICK).scores.loc["forest", "auc"] > 0.95
