@@ -58,6 +58,7 @@ def test_the_fewest_features_are_chosen_without_the_test_rows(user):
     assert user.space.study().design.roles.features == features
     methods = predictors.analyses(user.space.study().cohort, user.space.choices).methods
     assert "forward selection" in methods[-1]
+    assert f"use a selection of {len(features)} from 11 features" in user.go("data").text
     assert "The models use this selection" in user.go("predictors").text
     assert "of 11 findings" in user.go("predictors").open(VIEW, "Odds ratios").text
 
@@ -76,6 +77,19 @@ def test_a_study_of_the_fewest_features_is_cross_validated_also_once_reopened(ne
     paper = manuscript(study, again).to_html()
     assert "selected afresh from all candidates" in paper
     assert "There was no cross-validation" not in paper
+
+
+def test_the_form_starts_from_the_studys_features_whatever_a_fold_selected(user):
+    table = diagnosed(patients().join(noise(1, 300, 6).drop(columns="ill")))
+    user.upload(table)
+    useless = tuple(user.space.trainer().cohort.roles.features[-2:])
+    user.space.choose(
+        adopted=replace(user.space.choices.in_force, signature=useless, by_fewest=True)
+    )
+    user.go("evaluate").open("evaluation view", "Mistakes").click("Row ")
+    user.go("patient").click("What if")
+    who, values = user.space.notes["form start"]
+    assert values == pytest.approx(table.loc[int(who.split()[-1]) - 1, list(useless)].to_dict())
 
 
 def test_added_value_starts_from_todays_test(user):

@@ -39,7 +39,10 @@ def classify_one(space: Workspace, study: Study) -> None:
 
 def start_from(space: Workspace, explanation: Explanation) -> None:
     """Go to the form, with a patient's values in it."""
-    known = explanation.values.dropna().to_dict()
+    values = explanation.values
+    if explanation.part == "held out" and explanation.row:  # its fold may have other features
+        values = space.trainer().cohort.features.iloc[explanation.row - 1]
+    known = values.dropna().to_dict()
     start = explanation.who, known
     space.notes.update({"form": dict(known), "form start": start, "classify view": "One patient"})
     st.switch_page("pages/classify.py")

@@ -160,7 +160,9 @@ def _customary_codes(source: Source) -> dict[str, tuple[float, ...]]:
 def describe(space: Workspace, source: Source, trainer: Trainer) -> None:
     """What the models will train on, and what was decided by default, with the way back."""
     cohort, roles = trainer.cohort, trainer.cohort.roles
-    features = f"The models use {counted(len(roles.features), 'feature')}"
+    used = space.trainer().cohort
+    part = f"a selection of {len(used.roles.features):,} from " if used.candidates else ""
+    features = f"The models use {part}{counted(len(roles.features), 'feature')}"
     if count := len(roles.categorical):
         features += f", {count:,} of them {'a category' if count == 1 else 'categories'}"
     reasons = pd.Series(cohort.left_out, dtype="str")
