@@ -8,6 +8,7 @@ import classifier as c
 from classifier.views import predictors
 from classifier.views.document import manuscript
 from tests.inference.tables import noise, patients
+from tests.pages.test_evaluate_page import first_mistake
 
 VIEW = "predictors view"
 
@@ -86,10 +87,9 @@ def test_the_form_starts_from_the_studys_features_whatever_a_fold_selected(user)
     user.space.choose(
         adopted=replace(user.space.choices.in_force, signature=useless, by_fewest=True)
     )
-    user.go("evaluate").open("evaluation view", "Mistakes").click("Row ")
-    user.go("patient").click("What if")
-    who, values = user.space.notes["form start"]
-    assert values == pytest.approx(table.loc[int(who.split()[-1]) - 1, list(useless)].to_dict())
+    user.click(label := first_mistake(user.go("evaluate"))).go("patient").click("What if")
+    row = user.space.trainer().cohort.ids.tolist().index(label)
+    assert user.space.notes["form"] == pytest.approx(table.loc[row, list(useless)].to_dict())
 
 
 def test_added_value_starts_from_todays_test(user):
