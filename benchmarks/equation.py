@@ -12,7 +12,6 @@ import time
 import warnings
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -23,19 +22,13 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import scale as standardise
 from threadpoolctl import threadpool_limits
 
-from benchmarks.measure import generated, peak_rise, race, show
+from benchmarks.measure import corpus, generated, peak_rise, race, show
 from classifier.models import ID3Forest, RiskEquation
 
 
-def corpus():
-    for path in sorted(Path(os.environ["CLASSIFIER_CORPUS"]).glob("*.csv")):
-        table = pd.read_csv(path)
-        if "outcome" in table:
-            yield (
-                path.stem,
-                table.drop(columns="outcome"),
-                (table["outcome"] == "yes").to_numpy(int),
-            )
+def tables():
+    for name, table in corpus().items():
+        yield name, table.drop(columns="outcome"), (table["outcome"] == "yes").to_numpy(int)
 
 
 def folds(X, y):
@@ -46,7 +39,7 @@ def folds(X, y):
 def quality():
     """Means over ten folds, beside what the training rows' own held-out risks promise."""
     rows = []
-    for name, X, y in corpus():
+    for name, X, y in tables():
         for train, test in folds(X, y):
             equation = RiskEquation().fit(X.iloc[train], y[train])
             forest = ID3Forest().fit(X.iloc[train], y[train])
@@ -65,7 +58,7 @@ def quality():
 def speed():
     """One core each. We start from the table; the peers are handed a prepared matrix."""
     ratios = {}
-    for name, X, y in corpus():
+    for name, X, y in tables():
         numbers = pd.get_dummies(X, dtype=float)
         numbers = standardise(numbers.fillna(numbers.median()))
         ridge = LogisticRegressionCV(Cs=8, cv=5, scoring="neg_log_loss")
