@@ -101,7 +101,7 @@ def trial(title, seed, repeats=None, folds=None, selects=False):
     return c.cross_validate(cohort, repeats, folds, LIGHT), truths
 
 
-def cross_validated(titles=tuple(TABLES)[:8], trials=100, **options):
+def cross_validated(titles=tuple(TABLES)[:8], trials=40, **options):
     found = {}
     for title in titles:
         for seed in range(trials):
@@ -114,7 +114,7 @@ def cross_validated(titles=tuple(TABLES)[:8], trials=100, **options):
 
 
 def selected():
-    cross_validated(FOR_SELECTING, 40, repeats=2, folds=5, selects=True)
+    cross_validated(FOR_SELECTING, repeats=2, folds=5, selects=True)
 
 
 if __name__ == "__main__":
