@@ -262,6 +262,11 @@ class Cohort:
             _as_filed=self.as_filed,
         )
 
+    @property
+    def unnarrowed(self) -> "Cohort":
+        """The cohort with all candidate features."""
+        return self.candidates or self
+
     @cached_property
     def ids(self) -> pd.Series:
         """Each row's ID as it was typed, or as the row above gives it."""

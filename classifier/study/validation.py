@@ -158,12 +158,8 @@ def cross_validate(
 
 def default_effort(cohort: Cohort) -> tuple[int, int]:
     """The number of folds and of repeats that suit the table's size."""
-    return next((folds, repeats) for cells, folds, repeats in _EFFORT if _cells(cohort) <= cells)
-
-
-def _cells(cohort: Cohort) -> int:
-    """How many a fold works on."""
-    return (cohort.candidates or cohort).features.size
+    size = cohort.unnarrowed.features.size
+    return next((folds, repeats) for cells, folds, repeats in _EFFORT if size <= cells)
 
 
 class Validation:
@@ -206,7 +202,7 @@ class Validation:
             if fold is None
         ]
         # Folds side by side share the cores best, but large ones would multiply the memory.
-        side_by_side = _cells(cohort) <= SIDE_BY_SIDE_CELLS
+        side_by_side = cohort.unnarrowed.features.size <= SIDE_BY_SIDE_CELLS
 
         def fit(task: tuple[int, int], progress: Progress) -> None:
             repeat, number = task

@@ -60,7 +60,7 @@ def predictors(cohort: Cohort) -> list[str]:
         )
     if roles.categorical:
         sentences.append(f"Treated as categories: {quoted(roles.categorical, 40)}.")
-    left_out = (cohort.candidates or cohort).left_out
+    left_out = cohort.unnarrowed.left_out
     for reason in dict.fromkeys(left_out.values()):
         names = [name for name, why in left_out.items() if why == reason]
         sentences.append(f"Excluded ({reason}): {quoted(names, 30)}.")

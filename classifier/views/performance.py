@@ -229,7 +229,7 @@ def _needed(trainer: Trainer, sizes: list[int], explained: float) -> SampleSize:
 
 def _candidate_terms(trainer: Trainer) -> int:
     """Riley counts every candidate, since selecting among them overfits as fitting them does."""
-    return count_terms(trainer.cohort.candidates or trainer.cohort)
+    return count_terms(trainer.cohort.unnarrowed)
 
 
 def sample_size(trainer: Trainer, explained: float) -> list[Block]:

@@ -34,7 +34,7 @@ def analyses(cohort: Cohort, choices: Choices) -> Analyses:
     if not cohort.classes.two_groups:
         return done
     # Selected features would have flattered ratios, so these analyses take all candidates.
-    selected, cohort, seed = cohort.by_fewest, cohort.candidates or cohort, choices.plan.seed
+    selected, cohort, seed = cohort.by_fewest, cohort.unnarrowed, choices.plan.seed
     chosen = choices.predictors.within(cohort)
 
     @contextmanager
