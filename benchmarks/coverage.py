@@ -35,10 +35,9 @@ TABLES = {
     "400, rare": (400, 6, 0.8, -3.7),
     "1000, noise": (1000, 6, 0, -0.8),
     "1000": (1000, 6, 1, -0.7),
-    "90 x 1000": (90, 1000, 2, 0),
-    "150 x 300": (150, 300, 1, -0.5),
 }
-FOR_SELECTING = ("100 x 30", "200, strong", "90 x 1000", "150 x 300")
+WIDE = {"90 x 1000": (90, 1000, 2, 0), "150 x 300": (150, 300, 1, -0.5)}
+FOR_SELECTING = ("100 x 30", "200, strong", *WIDE)
 LIGHT = c.Settings(learning_rate=1, epochs=100, scaling="standard", trees=40, max_features="sqrt")
 OTHERS = 20
 
@@ -73,8 +72,9 @@ def held_out():
 
 def trial(title, seed, repeats=None, folds=None, selects=False):
     """A cross-validation, and how the models fitted to all of its patients do on many others."""
-    size, width, weight, intercept = TABLES[title]
-    random = np.random.default_rng([seed, list(TABLES).index(title)])
+    tables = TABLES | WIDE
+    size, width, weight, intercept = tables[title]
+    random = np.random.default_rng([seed, list(tables).index(title)])
     values = random.normal(size=(size + max(4000, OTHERS * size), width))
     risks = expit(weight * values[:, :3].sum(axis=1) + intercept)
     table = pd.DataFrame(values).add_prefix("x")
@@ -101,7 +101,7 @@ def trial(title, seed, repeats=None, folds=None, selects=False):
     return c.cross_validate(cohort, repeats, folds, LIGHT), truths
 
 
-def cross_validated(titles=tuple(TABLES)[:8], trials=40, **options):
+def cross_validated(titles=TABLES, trials=40, **options):
     found = {}
     for title in titles:
         for seed in range(trials):
